@@ -1,0 +1,7 @@
+"""The data that training and serving share: inventory, store format, index and encoders."""
+
+import os
+
+# Both libraries read these on import, and both report usage unless told not to.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")

@@ -1,0 +1,118 @@
+"""The sense inventory: which senses exist, what they are called, and how to find them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, get_args
+
+from metasense.store.errors import InputError, UnknownSenseError
+
+Pos = Literal["noun", "verb", "adj", "adv"]
+PARTS_OF_SPEECH: tuple[Pos, ...] = get_args(Pos)
+_SPELLINGS: dict[Pos, str] = {
+    "noun": "noun n propn nn nns nnp nnps",
+    "verb": "verb v aux vb vbd vbg vbn vbp vbz",
+    "adj": "adj adjective a s j jj jjr jjs",
+    "adv": "adv adverb r rb rbr rbs",
+}
+_POS_OF = {spelling: pos for pos, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,3})")
+_ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
+
+
+def parse_pos(spelling: str) -> Pos:
+    """Read a part of speech in our, WordNet's, the Universal or the Penn spelling."""
+    try:
+        return _POS_OF[spelling.strip().lower()]
+    except KeyError:
+        raise InputError(
+            f"{spelling[:20]!r} is not a part of speech that has senses. "
+            "Use noun, verb, adj or adv."
+        ) from None
+
+
+def as_lemma(text: str) -> str:
+    """Spell `text` as lemmas are spelled: lower case, with underscores for spaces."""
+    return "_".join(text.lower().replace("’", "'").split())
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Parallel columns with one row for each sense. A synset's first row holds its head word."""
+
+    version: str
+    keys: Sequence[str]
+    #: The lemma as it is written, capitals included.
+    forms: Sequence[str]
+    parts_of_speech: Sequence[Pos]
+    synsets: Sequence[str]
+    #: The sense's rank among those of its lemma and part of speech, from 1.
+    numbers: Sequence[int]
+    #: (form, part of speech) to its base forms.
+    irregular: Mapping[tuple[str, Pos], Sequence[str]]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        return [form.lower() for form in self.forms]
+
+    @cached_property
+    def key_to_row(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    @cached_property
+    def lemma_to_rows(self) -> dict[str, list[int]]:
+        """Every lemma's senses, by part of speech and then by sense number."""
+        found = defaultdict(list)
+        for row, lemma in enumerate(self.lemmas):
+            found[lemma].append(row)
+        for rows in found.values():
+            if len(rows) > 1:
+                rows.sort(key=self._dictionary_order)
+        return dict(found)
+
+    @cached_property
+    def synset_to_rows(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for row, synset in enumerate(self.synsets):
+            found[synset].append(row)
+        return dict(found)
+
+    def _dictionary_order(self, row: int) -> tuple[int, int]:
+        return PARTS_OF_SPEECH.index(self.parts_of_speech[row]), self.numbers[row]
+
+    def senses(self, lemma: str, pos: Pos | None = None) -> list[int]:
+        rows = self.lemma_to_rows.get(lemma, ())
+        return [row for row in rows if pos is None or self.parts_of_speech[row] == pos]
+
+    def name(self, row: int) -> str:
+        """The synset's name as NLTK writes it, such as `bank.n.01`."""
+        synset = self.synsets[row]
+        head = self.synset_to_rows[synset][0]
+        return f"{self.lemmas[head]}.{synset[-1]}.{self.numbers[head]:02}"
+
+    def resolve(self, key_or_name: str) -> int:
+        """Find a sense by its key, by a name, or by the ways that other tools misspell keys."""
+        if key_or_name in self.key_to_row:
+            return self.key_to_row[key_or_name]
+        wanted = _ADJECTIVE_MARKER.sub("", as_lemma(key_or_name))
+        for key in (wanted, wanted.replace("%3:", "%5:")):
+            if key in self.key_to_row:
+                return self.key_to_row[key]
+        lemma = wanted.partition("%")[0]
+        if name := _NAME.fullmatch(wanted):
+            lemma = name[1]
+            for row in self.senses(lemma, parse_pos(name[2])):
+                if self.numbers[row] == int(name[3]):
+                    return row
+        keys = [self.keys[row] for row in self.senses(lemma)]
+        hint = (
+            f"The keys of {lemma!r} are {', '.join(keys)}."
+            if keys
+            else "Give a key like bank%1:14:00:: or a name like bank.n.01."
+        )
+        raise UnknownSenseError(f"{self.version} has no sense {key_or_name[:100]!r}. {hint}")

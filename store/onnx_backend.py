@@ -1,0 +1,52 @@
+"""The CPU back end: ONNX Runtime over a graph assembled in memory."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from safetensors import SafetensorError, safe_open
+
+from metasense.store import hub
+from metasense.store.encoder import EncoderSpec
+from metasense.store.onnx_graph import GraphBuilder
+
+
+def _plain_name(name: str, model_type: str) -> str:
+    """Undo a task model's prefix, and the names that old checkpoints give to layer norms."""
+    name = name.removeprefix(f"{model_type}.")
+    return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
+
+
+class OnnxBackend:
+    batch_pieces = 192
+
+    def __init__(
+        self,
+        spec: EncoderSpec,
+        config: Mapping[str, Any],
+        layers: Sequence[int],
+        int8: bool,
+        threads: int,
+    ) -> None:
+        path = hub.encoder_file(spec.name, spec.revision, "model.safetensors")
+        try:
+            with safe_open(path, "np") as weights:
+                names = {_plain_name(name, config["model_type"]): name for name in weights.keys()}  # noqa: SIM118
+                builder = GraphBuilder(
+                    config,
+                    lambda name: weights.get_tensor(names[name]).astype(np.float32, copy=False),
+                    int8=int8,
+                )
+                graph = builder.build(layers)
+        except (SafetensorError, KeyError, OSError) as error:
+            raise hub.damaged_file(path, error) from error
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(a) for a in builder.external.values()]
+        options.add_external_initializers(list(builder.external), values)
+        # The session copies the weights, so the builder's arrays may go.
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def states(self, ids: np.ndarray) -> np.ndarray:
+        return np.asarray(self._session.run(None, {"ids": ids})[0])

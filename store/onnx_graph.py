@@ -1,0 +1,160 @@
+"""Assemble an ONNX Runtime graph for a BERT-style encoder from its safetensors weights.
+
+Building the graph here spares the service torch and an export step, and lets us pick fused
+operators and stop at the last layer that a store reads.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto, helper
+
+ARCHITECTURES = frozenset({"bert", "roberta", "mpnet"})
+# Eight-bit weights overflow the 16-bit sums of x86 CPUs without VNNI; seven bits cannot.
+WEIGHT_LEVELS = 63
+ACTIVATION_LEVELS = 127
+_FUSED = "com.microsoft"
+_BERT_ATTENTION = ("self.query", "self.key", "self.value", "output.dense", "output.")
+_MPNET_ATTENTION = ("attn.q", "attn.k", "attn.v", "attn.o", "")
+
+
+def supports(config: Mapping[str, Any]) -> bool:
+    return (
+        config.get("model_type") in ARCHITECTURES
+        and config.get("hidden_act") == "gelu"
+        and config.get("position_embedding_type", "absolute") == "absolute"
+    )
+
+
+class GraphBuilder:
+    """Maps `ids` (batch, pieces; no padding) to `states` (batch, pieces, layers, width)."""
+
+    def __init__(
+        self, config: Mapping[str, Any], weight: Callable[[str], np.ndarray], *, int8: bool
+    ) -> None:
+        self._config = config
+        self._weight = weight
+        self._int8 = int8
+        self._nodes: list[Any] = []
+        self._inline: list[Any] = []
+        #: Large tensors stay out of the protobuf, which would copy them twice.
+        self.external: dict[str, np.ndarray] = {}
+
+    def build(self, layers: Sequence[int]) -> bytes:
+        length = self._op("Shape", "ids", start=1, end=2)
+        states = [self._embeddings(length)]
+        bias = self._distance_bias(length) if self._config["model_type"] == "mpnet" else ""
+        for layer in range(max(layers)):
+            states.append(self._layer(states[-1], bias, f"encoder.layer.{layer}."))
+        axis = self._integers(2)
+        kept = [self._op("Unsqueeze", states[layer], axis) for layer in layers]
+        self._nodes.append(helper.make_node("Concat", kept, ["states"], axis=2))
+        graph = helper.make_graph(
+            self._nodes,
+            "encoder",
+            [helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "pieces"])],
+            [helper.make_tensor_value_info("states", TensorProto.FLOAT, None)],
+            self._inline,
+        )
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        return bytes(model.SerializeToString())
+
+    def _embeddings(self, length: str) -> str:
+        kind = self._config["model_type"]
+        positions = self._weight("embeddings.position_embeddings.weight")
+        if kind != "bert":
+            positions = positions[self._config["pad_token_id"] + 1 :]
+        if kind != "mpnet":
+            positions = positions + self._weight("embeddings.token_type_embeddings.weight")[0]
+        used = self._op("Slice", self._constant(positions), self._integers(0), length)
+        table = self._constant(self._weight("embeddings.word_embeddings.weight"))
+        return self._add_and_norm(self._op("Gather", table, "ids"), used, "embeddings.")
+
+    def _distance_bias(self, length: str) -> str:
+        """MPNet's attention bias: 16 buckets each way, exact to 8 pieces and logarithmic to 128."""
+        places = np.arange(self._config["max_position_embeddings"])
+        behind = places[:, None] - places[None, :]
+        distance = np.abs(behind)
+        far = 8 + (2 * np.log2(np.maximum(distance, 8) / 8)).astype(np.int64)
+        buckets = np.where(distance < 8, distance, np.minimum(far, 15)) + 16 * (behind < 0)
+        table = self._weight("encoder.relative_attention_bias.weight").T[None][:, :, buckets]
+        ends = self._op("Concat", length, length, axis=0)
+        corner = self._integers(0, 0), ends, self._integers(2, 3)
+        return self._op("Slice", self._constant(table), *corner)
+
+    def _layer(self, state: str, bias: str, prefix: str) -> str:
+        names = _MPNET_ATTENTION if self._config["model_type"] == "mpnet" else _BERT_ATTENTION
+        query, key, value, output, norm = (f"{prefix}attention.{name}" for name in names)
+        parts = [f"{prefix}{part}" for part in "qkv"]
+        together = self._dense(state, query, key, value)
+        self._nodes.append(helper.make_node("Split", [together], parts, axis=2))
+        heads = self._config["num_attention_heads"]
+        attended = self._op(
+            "MultiHeadAttention", *parts, "", "", bias, domain=_FUSED, num_heads=heads
+        )
+        state = self._add_and_norm(self._dense(attended, output), state, norm)
+        inner = self._op("Gelu", self._dense(state, f"{prefix}intermediate.dense"), domain=_FUSED)
+        outer = self._dense(inner, f"{prefix}output.dense")
+        return self._add_and_norm(outer, state, f"{prefix}output.")
+
+    def _add_and_norm(self, state: str, skip: str, prefix: str) -> str:
+        return self._op(
+            "LayerNormalization",
+            self._op("Add", state, skip),
+            self._constant(self._weight(f"{prefix}LayerNorm.weight")),
+            self._constant(self._weight(f"{prefix}LayerNorm.bias")),
+            epsilon=self._config["layer_norm_eps"],
+        )
+
+    def _dense(self, state: str, *names: str) -> str:
+        matrix = np.concatenate([self._weight(f"{name}.weight") for name in names])
+        bias = np.concatenate([self._weight(f"{name}.bias") for name in names])
+        if self._int8:
+            product = self._int8_product(state, matrix)
+        else:
+            product = self._op("MatMul", state, self._constant(matrix.T))
+        return self._op("Add", product, self._constant(bias))
+
+    def _int8_product(self, state: str, matrix: np.ndarray) -> str:
+        """Each word piece gets its own scale, so that its result ignores its batch-mates."""
+        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / WEIGHT_LEVELS
+        weights = np.rint(matrix / scales[:, None]).astype(np.int8).T
+        peak = self._op("ReduceMax", self._op("Abs", state), axes=[-1])
+        peak = self._op("Max", peak, self._constant(np.array(1e-12, np.float32)))
+        step = self._constant(np.array(1 / ACTIVATION_LEVELS, np.float32))
+        zero = self._constant(np.array(128, np.uint8))
+        scaled = self._op("Mul", state, self._op("Reciprocal", peak))
+        product = self._op(
+            "MatMulIntegerToFloat",
+            self._op("QuantizeLinear", scaled, step, zero),
+            self._constant(weights),
+            step,
+            self._constant(scales.astype(np.float32)),
+            zero,
+            domain=_FUSED,
+        )
+        return self._op("Mul", product, peak)
+
+    def _op(self, kind: str, *inputs: str, **attributes: Any) -> str:
+        name = f"{kind}_{len(self._nodes)}"
+        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        return name
+
+    def _integers(self, *values: int) -> str:
+        return self._constant(np.array(values, np.int64))
+
+    def _constant(self, value: np.ndarray) -> str:
+        name = f"constant_{len(self._inline)}"
+        tensor = TensorProto(
+            name=name, dims=value.shape, data_type=helper.np_dtype_to_tensor_dtype(value.dtype)
+        )
+        if value.ndim < 2:
+            tensor.raw_data = value.tobytes()
+        else:
+            tensor.data_location = TensorProto.EXTERNAL
+            tensor.external_data.add(key="location", value="memory")
+            self.external[name] = np.ascontiguousarray(value)
+        self._inline.append(tensor)
+        return name

@@ -1,0 +1,64 @@
+"""Encode once: an encoder's output on disk, in pieces keyed by the encoder and the input."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from tqdm import tqdm
+
+from metasense.store.encoder import Encoder
+from metasense.store.files import replacing
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+class CachedEncoder:
+    """Keeps float16 states, with the layers apart. A killed run loses only its open pieces."""
+
+    def __init__(self, encoder: Encoder, folder: Path, workers: int) -> None:
+        self.encoder = encoder
+        self._folder = folder
+        self._workers = workers
+
+    def encode(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """What `Encoder.encode` gives. All the windows of one call share a file."""
+        states = self._cached(windows, lambda: np.concatenate(self.encoder.encode(windows)))
+        return np.split(states, np.cumsum([len(window) for window in windows])[:-1])
+
+    def pooled(self, windows: Sequence[np.ndarray], ranges: Sequence[np.ndarray]) -> np.ndarray:
+        """The mean over layers and over each (n, 2) range of pieces: far smaller to keep."""
+
+        def compute() -> np.ndarray:
+            states = [window.mean(axis=1) for window in self.encoder.encode(windows)]
+            pairs = zip(states, ranges, strict=True)
+            return np.stack([rows[lo:hi].mean(axis=0) for rows, some in pairs for lo, hi in some])
+
+        return self._cached([*windows, *ranges], compute).astype(np.float32)
+
+    def map(
+        self, work: Callable[[Item], Result], items: Iterable[Item], label: str
+    ) -> Iterator[Result]:
+        """Run `work` on every core, in order, with a progress bar."""
+        queue = list(items)
+        pool = ThreadPoolExecutor(self._workers)
+        try:
+            yield from tqdm(pool.map(work, queue), label, len(queue), mininterval=1)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _cached(self, inputs: Sequence[np.ndarray], make: Callable[[], np.ndarray]) -> np.ndarray:
+        digest = hashlib.sha256(self.encoder.identity.encode())
+        for array in inputs:
+            digest.update(str(array.shape).encode() + array.astype("<i8").tobytes())
+        path = self._folder / f"{digest.hexdigest()[:32]}.npy"
+        try:
+            return np.asarray(np.load(path, mmap_mode="r"))
+        except (OSError, ValueError, EOFError):
+            states = make().astype(np.float16)
+        with replacing(path) as partial, partial.open("wb") as file:
+            np.save(file, states)
+        return states

@@ -1,0 +1,71 @@
+"""Encode WordNet's glosses, which are all that is known of most senses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from metasense.store.wordnet import WordNet
+from metasense.trainer.encoding_cache import CachedEncoder
+
+_TEXTS_IN_A_PIECE = 1000
+_MOST_PIECES = 128
+
+Spanned = tuple[str, list[tuple[int, int]]]
+
+
+def _pool(cache: CachedEncoder, texts: Sequence[Spanned], label: str) -> np.ndarray:
+    """One vector for each span of each text."""
+
+    def piece(first: int) -> np.ndarray:
+        windows, ranges = [], []
+        for text, spans in texts[first : first + _TEXTS_IN_A_PIECE]:
+            pieces = cache.encoder.cutter.cut(text)
+            covering = pieces.covering(np.array(spans))
+            windows.append(pieces.ids[: max(_MOST_PIECES, covering[:, 0].max() + 1)])
+            ranges.append(covering)
+        return cache.pooled(windows, ranges)
+
+    return np.concatenate(list(cache.map(piece, range(0, len(texts), _TEXTS_IN_A_PIECE), label)))
+
+
+def meaning_vectors(wordnet: WordNet, cache: CachedEncoder) -> np.ndarray:
+    """A sentence encoder's vector of each synset: (synsets, width).
+
+    Only lemmas with a single sense stand before the definition. An ambiguous one would draw
+    the river's bank towards every gloss that spells "bank".
+    """
+    inventory = wordnet.inventory
+    texts = []
+    for synset in wordnet.synsets:
+        rows = inventory.synset_to_rows[synset.id]
+        plain = [row for row in rows if len(inventory.senses(inventory.lemmas[row])) == 1]
+        names = ", ".join(inventory.forms[row].replace("_", " ") for row in plain[:2])
+        text = f"{names}: {synset.definition}" if names else synset.definition
+        texts.append((text, [(0, len(text))]))
+    return _pool(cache, texts, "Encoding glosses")
+
+
+def headword_vectors(wordnet: WordNet, cache: CachedEncoder) -> tuple[np.ndarray, np.ndarray]:
+    """The serving encoder's reading of "lemmas: definition", for synsets with a rival sense.
+
+    Returns the senses' rows, and (senses, 2, width): pooled at the sense's own lemma, and over
+    the definition.
+    """
+    inventory = wordnet.inventory
+    texts, covered, picks = [], [], []
+    count = 0
+    for synset in wordnet.synsets:
+        rows = inventory.synset_to_rows[synset.id]
+        pos = inventory.parts_of_speech[rows[0]]
+        if all(len(inventory.senses(inventory.lemmas[row], pos)) == 1 for row in rows):
+            continue
+        text, spans = "to " if pos == "verb" else "", []
+        for row in rows:
+            spans.append((len(text), len(text) + len(inventory.forms[row])))
+            text += inventory.forms[row].replace("_", " ") + (": " if row == rows[-1] else ", ")
+        spans.append((len(text), len(text) + len(synset.definition)))
+        texts.append((f"{text}{synset.definition}.", spans))
+        covered.extend(rows)
+        picks.extend((count + at, count + len(rows)) for at in range(len(rows)))
+        count += len(spans)
+    return np.array(covered), _pool(cache, texts, "Encoding headwords")[np.array(picks)]
