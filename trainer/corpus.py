@@ -1,6 +1,7 @@
 """Sense-tagged corpora in Raganato's XML layout, read as running text with spans."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import re
@@ -66,13 +67,19 @@ def read_bytes(path: Path) -> bytes:
         ) from error
 
 
-def read_lines(path: Path) -> Iterator[tuple[int, str]]:
-    """Number and text of each line that is not blank."""
+def read_text(path: Path) -> str:
+    """UTF-8, or UTF-16 with its byte order mark, with any kind of line end."""
+    content = read_bytes(path)
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = read_bytes(path).decode("utf-8-sig")
+        return re.sub(r"\r\n?", "\n", content.decode("utf-16" if wide else "utf-8-sig"))
     except UnicodeDecodeError as error:
         raise ResourceError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Number and text of each line that is not blank."""
+    for number, line in enumerate(read_text(path).split("\n"), 1):
         if line.strip():
             yield number, line.strip()
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from metasense.store.heads import unit
 from metasense.store.wordnet import WordNet
 from metasense.trainer.encoding_cache import CachedEncoder
 
@@ -42,7 +43,7 @@ def meaning_vectors(wordnet: WordNet, cache: CachedEncoder) -> np.ndarray:
         names = ", ".join(inventory.forms[row].replace("_", " ") for row in plain[:2])
         text = f"{names}: {synset.definition}" if names else synset.definition
         texts.append((text, [(0, len(text))]))
-    return _pool(cache, texts, "Encoding glosses")
+    return unit(_pool(cache, texts, "Encoding glosses"))
 
 
 def headword_vectors(wordnet: WordNet, cache: CachedEncoder) -> tuple[np.ndarray, np.ndarray]:
@@ -68,4 +69,8 @@ def headword_vectors(wordnet: WordNet, cache: CachedEncoder) -> tuple[np.ndarray
         covered.extend(rows)
         picks.extend((count + at, count + len(rows)) for at in range(len(rows)))
         count += len(spans)
-    return np.array(covered), _pool(cache, texts, "Encoding headwords")[np.array(picks)]
+    vectors = _pool(cache, texts, "Encoding headwords")[np.array(picks)]
+    # A few of the encoder's dimensions are huge and would rule every cosine.
+    vectors -= vectors.mean(axis=0)
+    vectors /= np.maximum(vectors.std(axis=0), 1e-6)
+    return np.array(covered), vectors

@@ -1,0 +1,57 @@
+"""Everything that a store holds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from metasense.store.contexts import Passage, Reading
+from metasense.store.encoder import Encoder, EncoderSpec
+from metasense.store.heads import Classifier, ContextHead, PhraseHead, Standardiser, WicHead
+from metasense.store.inventory import Inventory
+from metasense.store.vectors import SenseVectors
+
+_PROBE = "The crew mopped the deck while two cranes lifted steel from the river bank."
+_PROBED_SPANS = ((9, 15), (35, 41), (70, 74))
+
+
+@dataclass(frozen=True)
+class SourceRecord:
+    """A source's vector x adds `unit(x - centre) @ projection` to its sense's embedding."""
+
+    centre: np.ndarray
+    projection: np.ndarray
+    #: One bit for each sense, packed: whether the source had it.
+    coverage: np.ndarray
+
+
+@dataclass(frozen=True)
+class Tagging:
+    """The parts that read text."""
+
+    encoder: EncoderSpec
+    reading: Reading
+    #: What `probe` gave in training, to tell whether an encoder is the right one.
+    reference: np.ndarray
+    standardiser: Standardiser
+    context: ContextHead
+    word_classes: Classifier
+    phrases: PhraseHead
+    wic: WicHead
+
+
+@dataclass(frozen=True)
+class Store:
+    inventory: Inventory
+    vectors: SenseVectors
+    sources: Mapping[str, SourceRecord]
+    tagging: Tagging
+    #: The recipe, data hashes, licences and development scores, as JSON values.
+    about: Mapping[str, Any]
+
+
+def probe(encoder: Encoder, reading: Reading, standardiser: Standardiser) -> np.ndarray:
+    """Unit vectors of a few fixed words."""
+    passage = Passage(encoder.cutter, reading, _PROBE, _PROBED_SPANS)
+    return standardiser(passage.read(encoder.encode)).word

@@ -1,0 +1,179 @@
+"""NPMS with its context loss in ranking form: a gold sense must beat the word's other senses."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn import functional
+from tqdm import tqdm
+
+from metasense.store.scoring import CUE_COUNT
+from metasense.trainer.pip_loss import PipLoss
+from metasense.trainer.task import PRIOR_FEATURES, Merger, Task
+
+#: How much the sentence and the topic count beside the word, at the start.
+_CONTEXT_SCALES = (1.0, 0.5, 0.5)
+#: The few scalars have far to go, and a matrix's learning rate would not take them there.
+_SCALAR_SPEED = 10
+_PIP_EVERY = 4
+
+
+@dataclass(frozen=True)
+class _Batch:
+    contexts: torch.Tensor
+    weights: torch.Tensor
+    #: The batch's distinct senses: their source vectors side by side, some hidden.
+    senses: torch.Tensor
+    #: The rest have one entry for each candidate of each use.
+    owners: torch.Tensor
+    places: torch.Tensor
+    right: torch.Tensor
+    cues: torch.Tensor
+    prior_features: torch.Tensor
+    is_example: torch.Tensor
+
+
+class _Batches:
+    def __init__(self, task: Task, seed: int) -> None:
+        self._task = task
+        self._data = data = task.supervision
+        self._random = np.random.default_rng(seed)
+        settings = task.settings
+        counts = np.bincount(data.gold[~data.is_example], minlength=len(data.lemma_of_row))
+        weights = np.maximum(counts[data.gold], 1.0) ** -settings.rare_sense_power
+        self._weights = np.where(data.is_example, settings.example_weight, weights)
+        useful = (np.diff(data.candidates.bounds) > 1) & (self._weights > 0)
+        self._folds = [np.flatnonzero(useful & (data.fold == at)) for at in np.unique(data.fold)]
+        self._folds = [uses for uses in self._folds if len(uses)]
+        self._weights /= self._weights[useful].mean()
+        self._noise = np.empty(0, np.float32)
+
+    def __len__(self) -> int:
+        return sum(-(-len(uses) // self._task.settings.batch_size) for uses in self._folds)
+
+    def __iter__(self) -> Iterator[_Batch]:
+        size = self._task.settings.batch_size
+        batches = [
+            batch
+            for uses in self._folds
+            for batch in np.array_split(self._random.permutation(uses), -(-len(uses) // size))
+        ]
+        for at in self._random.permutation(len(batches)):
+            yield self._batch(batches[at])
+
+    def _batch(self, uses: np.ndarray) -> _Batch:
+        data, bounds = self._data, self._data.candidates.bounds
+        sizes = bounds[uses + 1] - bounds[uses]
+        owners = np.repeat(np.arange(len(uses)), sizes)
+        entries = np.arange(sizes.sum()) + (bounds[uses] - np.cumsum(sizes) + sizes)[owners]
+        rows = data.candidates.rows[entries]
+        senses, places = np.unique(rows, return_inverse=True)
+        knowledge = data.without_fold[data.fold[uses[0]]]
+        present = np.stack([source.index[senses] >= 0 for source in knowledge.sources], axis=1)
+        shown = self._shown(senses, present)
+        blocks = [
+            source.rows(senses) * shown[:, at, None] for at, source in enumerate(knowledge.sources)
+        ]
+        contexts = data.contexts[uses]
+        parts = zip((contexts.word, contexts.sentence, contexts.topic), _CONTEXT_SCALES, strict=True)
+        arrays = (
+            self._dropout(np.concatenate([p.astype(np.float32) * scale for p, scale in parts], 1)),
+            self._weights[uses].astype(np.float32),
+            self._dropout(np.concatenate(blocks, axis=1)),
+            owners,
+            places,
+            data.right[entries],
+            data.candidates.cues[entries],
+            knowledge.prior_features[rows],
+            data.is_example[uses][owners].astype(np.int64),
+        )
+        return _Batch(*(torch.from_numpy(array).to(self._task.device) for array in arrays))
+
+    def _shown(self, senses: np.ndarray, present: np.ndarray) -> np.ndarray:
+        """Hide whole sources, alike for a lemma's senses, but never all that a sense has."""
+        lemmas, of_sense = np.unique(self._data.lemma_of_row[senses], return_inverse=True)
+        draws = self._random.random((len(lemmas), present.shape[1]))[of_sense]
+        shown = present & (draws >= self._task.settings.hide_sources)
+        return np.asarray(np.where(shown.any(axis=1, keepdims=True), shown, present))
+
+    def _dropout(self, values: np.ndarray) -> np.ndarray:
+        """Masks are slices of one long draw: drawing each anew would cost more than the step."""
+        if len(self._noise) < 2 * values.size:
+            draws = self._random.random(3 * values.size, np.float32)
+            self._noise = (draws >= self._task.settings.dropout).astype(np.float32)
+        first = self._random.integers(len(self._noise) - values.size)
+        values *= self._noise[first : first + values.size].reshape(values.shape)
+        return values
+
+
+class _Ranker(nn.Module):
+    def __init__(self, start: Merger) -> None:
+        super().__init__()
+        self.projection = nn.Parameter(torch.tensor(start.projection))
+        self.context = nn.Parameter(torch.tensor(start.context))
+        self.log_temperature = nn.Parameter(torch.tensor(2.5))
+        self.cue_weights = nn.Parameter(torch.zeros(CUE_COUNT))
+        # Examples show rare senses as often as common ones, so they get a prior of their own.
+        self.prior_weights = nn.Parameter(torch.zeros(2, PRIOR_FEATURES))
+
+    def forward(self, batch: _Batch, contrast: float) -> torch.Tensor:
+        senses = functional.normalize(batch.senses @ self.projection)
+        queries = functional.normalize(batch.contexts @ self.context)
+        similarities = self.log_temperature.exp() * (queries @ senses.T)
+        prior = (batch.prior_features * self.prior_weights[batch.is_example]).sum(dim=1)
+        own = similarities[batch.owners, batch.places]
+        raised = (own + prior + batch.cues @ self.cue_weights).double().exp()
+        zeros = raised.new_zeros(len(queries))
+        right = zeros.index_add(0, batch.owners, raised * batch.right)
+        losses = zeros.index_add(0, batch.owners, raised).log() - right.log()
+        if contrast:
+            gold = zeros.index_add(0, batch.owners, own.double().exp() * batch.right)
+            losses = losses + contrast * (similarities.logsumexp(dim=1) - gold.log())
+        return (losses * batch.weights).mean()
+
+    def merger(self) -> Merger:
+        arrays = {name: value.detach().cpu().numpy() for name, value in self.named_parameters()}
+        scales = np.repeat(np.float32(_CONTEXT_SCALES), len(self.context) // 3)[:, None]
+        return Merger(
+            arrays["projection"],
+            arrays["context"] * scales,
+            float(np.exp(arrays["log_temperature"])),
+            arrays["prior_weights"][0],
+            arrays["cue_weights"],
+        )
+
+
+def fit_ranking(task: Task, start: Merger, pip: PipLoss | None, seed: int) -> Merger:
+    settings = task.settings
+    batches = _Batches(task, seed)
+    ranker = _Ranker(start).to(task.device)
+    scalars = [ranker.log_temperature, ranker.cue_weights, ranker.prior_weights]
+    optimiser = torch.optim.Adam([{"params": [ranker.projection, ranker.context]}, {"params": scalars}])
+    steps = settings.epochs * len(batches)
+    rates = [settings.learning_rate, settings.learning_rate * _SCALAR_SPEED]
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, total_steps=max(steps, 10))
+    context_size, pip_size = MeanSize(), MeanSize()
+    every_batch = (batch for _ in range(settings.epochs) for batch in batches)
+    for step, batch in enumerate(tqdm(every_batch, "Training NPMS", steps, mininterval=1)):
+        loss = (1 - settings.alpha) * context_size.divide(ranker(batch, settings.contrast))
+        if pip and step % _PIP_EVERY == 0:
+            loss = loss + _PIP_EVERY * settings.alpha * pip_size.divide(pip(ranker.projection))
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    return ranker.merger()
+
+
+class MeanSize:
+    """Divides a loss by its running mean size, so that alpha weighs like against like."""
+
+    def __init__(self) -> None:
+        self._mean = 0.0
+
+    def divide(self, loss: torch.Tensor) -> torch.Tensor:
+        size = abs(loss.item())
+        self._mean = 0.9 * self._mean + 0.1 * size if self._mean else size
+        return loss / max(self._mean, 1e-12)

@@ -1,0 +1,138 @@
+"""A recipe: everything that decides what `metasense train` makes."""
+
+import pkgutil
+import tomllib
+from pathlib import Path
+from types import ModuleType
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from metasense.store.contexts import Reading
+from metasense.store.errors import ResourceError
+from metasense.store.windows import LONGEST_WINDOW
+from metasense.trainer import methods, sources
+from metasense.trainer.corpus import read_text
+
+PACKAGED = Path(__file__).parent / "recipes"
+
+Share = Annotated[float, Field(ge=0, le=1)]
+Rate = Annotated[float, Field(ge=0, lt=1)]
+Count = Annotated[int, Field(ge=1)]
+Weight = Annotated[float, Field(ge=0)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+def _module_of(package: ModuleType, name: str) -> str:
+    known = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+    if name.lower() not in known:
+        raise ValueError(f"{name!r} is not one of {', '.join(known)}")
+    return name.lower()
+
+
+class EncoderSettings(_Table):
+    name: str = "FacebookAI/roberta-base"
+    revision: str | None = None
+    layers: Annotated[tuple[int, ...], Field(min_length=1)] = (-4, -3, -2, -1)
+    layer_weights: tuple[Weight, ...] | None = None
+    packed_pieces: Annotated[int, Field(ge=0, le=LONGEST_WINDOW)] = 128
+    topic_reach: Annotated[int, Field(ge=0)] = 2
+
+    @model_validator(mode="after")
+    def _one_weight_for_each_layer(self) -> Self:
+        weights = self.layer_weights
+        if weights is not None and (len(weights) != len(self.layers) or not any(weights)):
+            raise ValueError("layer_weights needs one weight for each of layers, not all zero")
+        return self
+
+    @property
+    def reading(self) -> Reading:
+        weights = self.layer_weights or (1.0,) * len(self.layers)
+        return Reading(weights, self.packed_pieces, self.topic_reach)
+
+
+class SourceSettings(_Table):
+    kind: str
+    name: str | None = None
+    width: Count | None = None
+    pip_weight: Weight = 1.0
+    encoder: str = "sentence-transformers/all-mpnet-base-v2"
+    revision: str | None = None
+
+    @field_validator("kind")
+    @classmethod
+    def _known(cls, kind: str) -> str:
+        return _module_of(sources, kind)
+
+    @property
+    def label(self) -> str:
+        return self.name or self.kind
+
+
+class MethodSettings(_Table):
+    name: str = "npms"
+    width: Count = 256
+    alpha: Share = 0.1
+    context_loss: Literal["ranking", "cosine"] = "ranking"
+    learning_rate: Annotated[float, Field(gt=0)] = 0.002
+    epochs: Count = 2
+    batch_size: Count = 1024
+    dropout: Rate = 0.1
+    hide_sources: Rate = 0.1
+    rare_sense_power: Share = 0.25
+    example_weight: Weight = 1.0
+    contrast: Weight = 0.0
+    runs: Count = 1
+
+    @field_validator("name")
+    @classmethod
+    def _known(cls, name: str) -> str:
+        return _module_of(methods, name)
+
+
+class CorpusSettings(_Table):
+    examples: bool = True
+    folds: Annotated[int, Field(ge=2)] = 5
+    hold_back_every: Annotated[int, Field(ge=2)] = 10
+    prior_scale: Weight = 1.0
+    wic_pairs: Literal["wordnet", "wic"] = "wordnet"
+    wic_features: Literal["all", "paper"] = "all"
+
+
+class Recipe(_Table):
+    seed: Annotated[int, Field(ge=0)] = 0
+    bits: Literal[4, 32] = 32
+    encoder: EncoderSettings = EncoderSettings()
+    corpus: CorpusSettings = CorpusSettings()
+    method: MethodSettings = MethodSettings()
+    sources: Annotated[tuple[SourceSettings, ...], Field(min_length=1, max_length=32)]
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if len({source.label for source in self.sources}) < len(self.sources):
+            raise ValueError("two sources have one name; give each its own `name`")
+        if self.bits == 4 and self.method.width % 2:
+            raise ValueError("bits = 4 needs an even method.width")
+        return self
+
+
+def read_recipe(name: str) -> Recipe:
+    """Read a TOML file, or a packaged recipe by its name."""
+    packaged = {path.stem: path for path in sorted(PACKAGED.glob("*.toml"))}
+    path = Path(name) if Path(name).is_file() else packaged.get(name.removesuffix(".toml"))
+    if path is None:
+        raise ResourceError(f"No recipe at {name}. Give a TOML file or one of {', '.join(packaged)}.")
+    try:
+        return Recipe.model_validate(tomllib.loads(read_text(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise ResourceError(f"{path} is not valid TOML: {error}.") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "the recipe"
+        cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
+        raise ResourceError(
+            f"{path}, {place}: {cause.removeprefix('Value error, ')}. See docs/training.md."
+        ) from error
