@@ -1,6 +1,6 @@
 """Text and spans in, context vectors out: the one path that training and serving share."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 
 import numpy as np
@@ -10,7 +10,7 @@ from metasense.store.pieces import PieceCutter
 from metasense.store.text import Span, sentence_starts
 from metasense.store.windows import Window, plan_windows, sentence_bounds
 
-Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
+Encode = Callable[[Sequence[np.ndarray]], Iterable[np.ndarray]]
 
 
 @dataclass(frozen=True)
@@ -74,19 +74,13 @@ class Passage:
     def ids(self, window: Window) -> np.ndarray:
         return self._pieces.ids[window.lo : window.hi]
 
-    def read(self, encode: Encode, windows_at_once: int = 8) -> Contexts:
-        """Encode only the windows that the spans need, a few at a time so memory stays flat."""
+    def read(self, encode: Encode) -> Contexts:
+        """Encode only the windows that the spans need. Their states may arrive one by one."""
         reach = self._reading.topic_reach
         near = np.unique(self._homes)[:, None] + np.arange(-reach, reach + 1)
         needed = np.unique(near.clip(0, len(self.windows) - 1)).tolist()
-
-        def states() -> Iterator[tuple[int, np.ndarray]]:
-            for first in range(0, len(needed), windows_at_once):
-                some = needed[first : first + windows_at_once]
-                encoded = encode([self.ids(self.windows[at]) for at in some])
-                yield from zip(some, encoded, strict=True)
-
-        return self.pool(states())
+        states = encode([self.ids(self.windows[at]) for at in needed])
+        return self.pool(zip(needed, states, strict=True))
 
     def pool(self, encoded: Iterable[tuple[int, np.ndarray]]) -> Contexts:
         """Average (window's index, its states) into the spans' vectors."""

@@ -1,7 +1,8 @@
 """The encoder that training and serving share, over either of two back ends."""
 
+import importlib.util
 import os
-from collections import defaultdict
+import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 from metasense.store import hub, onnx_graph
-from metasense.store.errors import ResourceError
+from metasense.store.errors import ResourceError, require_training_extra
 from metasense.store.pieces import PieceCutter
 
 Precision = Literal["int8", "float32"]
@@ -27,11 +28,8 @@ class EncoderSpec:
 
 
 class Backend(Protocol):
-    #: How many pieces one call should hold to run at full speed.
-    batch_pieces: int
-
-    def states(self, ids: np.ndarray) -> np.ndarray:
-        """Map unpadded (batch, pieces) ids to float32 (batch, pieces, layers, width)."""
+    def states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Map each window's ids to float32 (pieces, layers, width), whatever its batch-mates."""
         ...
 
 
@@ -39,12 +37,7 @@ class Encoder:
     """Word pieces in, hidden states out. Safe to share between threads."""
 
     def __init__(
-        self,
-        spec: EncoderSpec,
-        *,
-        precision: Precision = "int8",
-        device: str = "cpu",
-        threads: int = 1,
+        self, spec: EncoderSpec, *, precision: Precision = "int8", device: str = "cpu"
     ) -> None:
         config = hub.encoder_config(spec.name, spec.revision)
         depth = config.get("num_hidden_layers") or config.get("n_layer") or config["n_layers"]
@@ -55,15 +48,18 @@ class Encoder:
             )
         layers = [layer % (depth + 1) for layer in spec.layers]
         self.spec = spec
+        self.width: int = config.get("hidden_size") or config.get("d_model") or config["dim"]
         self._layers = layers
         self.cutter = PieceCutter(hub.encoder_file(spec.name, spec.revision, "tokenizer.json"))
         self._backend: Backend
+        self.device = device
         if device == "cpu" and onnx_graph.supports(config):
             from metasense.store.onnx_backend import OnnxBackend
 
-            self._backend = OnnxBackend(spec, config, layers, precision == "int8", threads)
+            self._backend = OnnxBackend(spec, config, layers, int8=precision == "int8")
             self.runtime = f"onnxruntime {precision}"
         else:
+            require_training_extra(f"Running {spec.name} on {device}")
             from metasense.store.torch_backend import TorchBackend
 
             self._backend = TorchBackend(spec, layers, device)
@@ -73,26 +69,16 @@ class Encoder:
     def identity(self) -> str:
         """Changes whenever the states would: with the weights, the layers or the runtime."""
         name = self.spec.name
-        return f"{name} {hub.weights_version(name, self.spec.revision)} {self._layers} {self.runtime}"
+        return (
+            f"{name} {hub.weights_version(name, self.spec.revision)} {self._layers} {self.runtime}"
+        )
 
     def encode(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """One (pieces, layers, width) array for each window of ids, control tokens left out.
-
-        Only windows of one length share a call, so nothing is ever padded.
-        """
-        by_length = defaultdict(list)
-        for at, window in enumerate(windows):
-            by_length[len(window)].append(at)
+        """One (pieces, layers, width) array for each window of ids, control tokens left out."""
         skipped = len(self.cutter.opening)
-        results = {}
-        for length, members in by_length.items():
-            size = max(1, self._backend.batch_pieces // (length + 2))
-            for first in range(0, len(members), size):
-                batch = members[first : first + size]
-                ids = np.stack([self.cutter.wrap(windows[at]) for at in batch])
-                states = self._backend.states(ids)[:, skipped : skipped + length]
-                results.update(zip(batch, states, strict=True))
-        return [results[at] for at in range(len(windows))]
+        encoded = self._backend.states([self.cutter.wrap(window) for window in windows])
+        pairs = zip(windows, encoded, strict=True)
+        return [states[skipped : skipped + len(window)] for window, states in pairs]
 
 
 def usable_cores() -> int:
@@ -103,3 +89,20 @@ def usable_cores() -> int:
         return max(1, min(cores or 1, round(int(quota) / int(period))))
     except (OSError, ValueError):
         return cores or 1
+
+
+def choose_device(wanted: str) -> str:
+    """Resolve "auto" without importing torch on a machine that has no NVIDIA driver."""
+    if wanted == "cpu":
+        return wanted
+    usable = False
+    if importlib.util.find_spec("torch") and shutil.which("nvidia-smi"):
+        import torch
+
+        usable = torch.cuda.is_available()
+    if wanted == "cuda" and not usable:
+        raise ResourceError(
+            "No CUDA device can be used. Install the `train` extra on a machine with an NVIDIA "
+            "driver, or pass --device cpu."
+        )
+    return "cuda" if usable else "cpu"

@@ -1,5 +1,7 @@
 """Errors whose message is meant for the user: one line with the cause and the next step."""
 
+import importlib.util
+
 
 class MetaSenseError(Exception):
     """Base of every error that MetaSense raises on purpose."""
@@ -7,6 +9,10 @@ class MetaSenseError(Exception):
 
 class InputError(MetaSenseError, ValueError):
     """A text, span or option cannot be answered as it was given."""
+
+
+class NoEncoderError(InputError):
+    """The store cannot read text."""
 
 
 class UnknownSenseError(MetaSenseError, LookupError):
@@ -25,3 +31,12 @@ def first_line(error: BaseException) -> str:
     """Shorten a library's error, which may run to many lines, for use inside one of ours."""
     lines = str(error).strip().splitlines()
     return lines[0][:200].rstrip(".") if lines else type(error).__name__
+
+
+def require_training_extra(purpose: str) -> None:
+    for package in ("torch", "transformers", "scipy"):
+        if importlib.util.find_spec(package) is None:
+            raise ResourceError(
+                f"{purpose} needs {package}. Install MetaSense with its `train` extra: "
+                'pip install ".[train]" in a clone.'
+            )

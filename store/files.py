@@ -33,3 +33,10 @@ def replacing(target: Path) -> Iterator[Path]:
             f"Cannot write {target} ({first_line(error)}). "
             "Check the folder's permissions and free space, then run again."
         ) from error
+
+
+def check_writable(target: Path) -> None:
+    """Fail before long work, not after it."""
+    folder = next(parent for parent in target.absolute().parents if parent.exists())
+    if target.is_dir() or not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise ResourceError(f"Cannot write the file {target}. Name a file in a folder of yours.")

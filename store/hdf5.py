@@ -61,8 +61,8 @@ def _flatten(store: Store) -> dict[str, np.ndarray]:
     header = {
         "inventory": inventory.version,
         "sources": list(store.sources),
-        "encoder": asdict(store.tagging.encoder),
-        "reading": asdict(store.tagging.reading),
+        "encoder": store.tagging and asdict(store.tagging.encoder),
+        "reading": store.tagging and asdict(store.tagging.reading),
         "about": store.about,
     }
     irregular = [[form, pos, *bases] for (form, pos), bases in inventory.irregular.items()]
@@ -70,6 +70,7 @@ def _flatten(store: Store) -> dict[str, np.ndarray]:
         "header": _as_bytes(json.dumps(header)),
         "inventory/numbers": np.array(inventory.numbers, np.uint16),
         "inventory/irregular": _as_bytes(json.dumps(irregular)),
+        "inventory/definitions": _as_bytes(json.dumps(dict(store.definitions))),
         **{f"inventory/{c}": _as_bytes("\n".join(getattr(inventory, c))) for c in _TEXT_COLUMNS},
         **dict(_arrays_of(store.vectors, "vectors")),
         **dict(_arrays_of(store.tagging, "tagging")),
@@ -77,6 +78,16 @@ def _flatten(store: Store) -> dict[str, np.ndarray]:
     for at, record in enumerate(store.sources.values()):
         arrays.update(_arrays_of(record, f"sources/{at}"))
     return arrays
+
+
+def _tagging(arrays: Arrays, encoder: dict[str, Any], reading: dict[str, Any]) -> Tagging:
+    return _rebuild(
+        Tagging,
+        arrays,
+        "tagging",
+        encoder=EncoderSpec(**encoder | {"layers": tuple(encoder["layers"])}),
+        reading=Reading(**reading | {"layer_weights": tuple(reading["layer_weights"])}),
+    )
 
 
 def _assemble(arrays: Arrays) -> Store:
@@ -92,23 +103,19 @@ def _assemble(arrays: Arrays) -> Store:
         irregular={(form, pos): bases for form, pos, *bases in irregular},
         **columns,
     )
-    encoder, reading = header["encoder"], header["reading"]
-    tagging = _rebuild(
-        Tagging,
-        arrays,
-        "tagging",
-        encoder=EncoderSpec(**encoder | {"layers": tuple(encoder["layers"])}),
-        reading=Reading(**reading | {"layer_weights": tuple(reading["layer_weights"])}),
-    )
+    tagging = _tagging(arrays, header["encoder"], header["reading"]) if header["encoder"] else None
     sources = {
         name: _rebuild(SourceRecord, arrays, f"sources/{at}")
         for at, name in enumerate(header["sources"])
     }
     vectors = _rebuild(SenseVectors, arrays, "vectors")
-    per_sense = (vectors, tagging.context.prior, tagging.phrases.log_odds, *columns.values())
+    per_sense = [vectors, *columns.values()]
+    if tagging:
+        per_sense += [tagging.context.prior, tagging.phrases.log_odds]
     if wrong := {len(column) for column in per_sense} - {len(inventory.numbers)}:
         raise ValueError(f"{len(inventory.numbers)} senses have a table of {wrong.pop()} rows")
-    return Store(inventory, vectors, sources, tagging, header["about"])
+    definitions = json.loads(arrays["inventory/definitions"].tobytes())
+    return Store(inventory, vectors, sources, tagging, header["about"], definitions)
 
 
 def write_store(store: Store, path: Path) -> None:
@@ -124,7 +131,9 @@ def write_store(store: Store, path: Path) -> None:
         file.attrs["format_version"] = FORMAT_VERSION
         for name, array in arrays.items():
             small = name == _NEVER_COMPRESSED or array.size < 1000
-            packing = {} if small else {"compression": "gzip", "shuffle": True, "chunks": array.shape}
+            packing = (
+                {} if small else {"compression": "gzip", "shuffle": True, "chunks": array.shape}
+            )
             dataset = file.create_dataset(name, data=array, **packing)
             dataset.attrs["sha256"] = np.bytes_(_checksum(array))
 

@@ -33,8 +33,7 @@ def encoder_file(name: str, revision: str | None, filename: str) -> Path:
 
 def damaged_file(path: Path, error: Exception) -> ResourceError:
     return ResourceError(
-        f"The encoder file {path} is damaged ({first_line(error)}). "
-        "Delete it and fetch it again."
+        f"The encoder file {path} is damaged ({first_line(error)}). Delete it and fetch it again."
     )
 
 

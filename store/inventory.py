@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, get_args
 
@@ -18,6 +18,7 @@ _SPELLINGS: dict[Pos, str] = {
     "adv": "adv adverb r rb rbr rbs",
 }
 _POS_OF = {spelling: pos for pos, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_COLUMNS = ("keys", "forms", "parts_of_speech", "synsets", "numbers")
 _NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,3})")
 _ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
 
@@ -46,7 +47,9 @@ class Inventory:
     keys: Sequence[str]
     #: The lemma as it is written, capitals included.
     forms: Sequence[str]
-    parts_of_speech: Sequence[Pos]
+    #: Empty for a sense of which only the key is known.
+    parts_of_speech: Sequence[Pos | Literal[""]]
+    #: WordNet's offset and type. A sense from elsewhere is a synset of its own, named by its key.
     synsets: Sequence[str]
     #: The sense's rank among those of its lemma and part of speech, from 1.
     numbers: Sequence[int]
@@ -83,7 +86,18 @@ class Inventory:
         return dict(found)
 
     def _dictionary_order(self, row: int) -> tuple[int, int]:
-        return PARTS_OF_SPEECH.index(self.parts_of_speech[row]), self.numbers[row]
+        return (*PARTS_OF_SPEECH, "").index(self.parts_of_speech[row]), self.numbers[row]
+
+    def is_own(self, row: int) -> bool:
+        """Whether the sense is a user's own rather than WordNet's."""
+        return self.synsets[row] == self.keys[row]
+
+    def select(self, rows: Sequence[int]) -> "Inventory":
+        return replace(self, **{c: [getattr(self, c)[row] for row in rows] for c in _COLUMNS})
+
+    def extended(self, other: "Inventory", version: str) -> "Inventory":
+        columns = {column: [*getattr(self, column), *getattr(other, column)] for column in _COLUMNS}
+        return replace(self, version=version, **columns)
 
     def senses(self, lemma: str, pos: Pos | None = None) -> list[int]:
         rows = self.lemma_to_rows.get(lemma, ())
@@ -92,6 +106,8 @@ class Inventory:
     def name(self, row: int) -> str:
         """The synset's name as NLTK writes it, such as `bank.n.01`."""
         synset = self.synsets[row]
+        if self.is_own(row):
+            return synset
         head = self.synset_to_rows[synset][0]
         return f"{self.lemmas[head]}.{synset[-1]}.{self.numbers[head]:02}"
 

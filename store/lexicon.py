@@ -102,7 +102,9 @@ class Lexicon:
     def phrases(self, text: str, words: Sequence[Span]) -> list[Phrase]:
         """Every run of words that spells a multiword lemma. Runs may overlap."""
         return [
-            phrase for first in range(len(words)) for phrase in self._phrases_from(text, words, first)
+            phrase
+            for first in range(len(words))
+            for phrase in self._phrases_from(text, words, first)
         ]
 
     def _phrases_from(self, text: str, words: Sequence[Span], first: int) -> Iterator[Phrase]:

@@ -1,5 +1,6 @@
 """The CPU back end: ONNX Runtime over a graph assembled in memory."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,6 +12,8 @@ from metasense.store import hub
 from metasense.store.encoder import EncoderSpec
 from metasense.store.onnx_graph import GraphBuilder
 
+_PIECES_IN_A_CALL = 192
+
 
 def _plain_name(name: str, model_type: str) -> str:
     """Undo a task model's prefix, and the names that old checkpoints give to layer norms."""
@@ -19,15 +22,13 @@ def _plain_name(name: str, model_type: str) -> str:
 
 
 class OnnxBackend:
-    batch_pieces = 192
-
     def __init__(
         self,
         spec: EncoderSpec,
         config: Mapping[str, Any],
         layers: Sequence[int],
+        *,
         int8: bool,
-        threads: int,
     ) -> None:
         path = hub.encoder_file(spec.name, spec.revision, "model.safetensors")
         try:
@@ -42,11 +43,23 @@ class OnnxBackend:
         except (SafetensorError, KeyError, OSError) as error:
             raise hub.damaged_file(path, error) from error
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
+        # One call for each core is faster than all cores on one call.
+        options.intra_op_num_threads = 1
         values = [onnxruntime.OrtValue.ortvalue_from_numpy(a) for a in builder.external.values()]
         options.add_external_initializers(list(builder.external), values)
         # The session copies the weights, so the builder's arrays may go.
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
-    def states(self, ids: np.ndarray) -> np.ndarray:
-        return np.asarray(self._session.run(None, {"ids": ids})[0])
+    def states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Only windows of one length share a call, so nothing is ever padded."""
+        by_length = defaultdict(list)
+        for at, window in enumerate(windows):
+            by_length[len(window)].append(at)
+        results = {}
+        for length, members in by_length.items():
+            size = max(1, _PIECES_IN_A_CALL // length)
+            for first in range(0, len(members), size):
+                batch = members[first : first + size]
+                ids = np.stack([windows[at] for at in batch])
+                results.update(zip(batch, self._session.run(None, {"ids": ids})[0], strict=True))
+        return [results[at] for at in range(len(windows))]

@@ -25,15 +25,18 @@ class SenseVectors:
 
     @classmethod
     def exact(cls, vectors: np.ndarray) -> "SenseVectors":
-        return cls(unit(vectors).astype(np.float32), np.empty((0, _LEVELS), np.float32))
+        return cls(unit(vectors).astype(np.float32, copy=False), np.empty((0, _LEVELS), np.float32))
 
     @classmethod
     def four_bit(cls, vectors: np.ndarray) -> "SenseVectors":
-        """Quantise each dimension on its own by Lloyd's algorithm. The width must be even."""
-        columns = np.ascontiguousarray(unit(vectors).T)
-        levels = np.stack([_lloyd(column[:: 1 + len(column) // _SAMPLE]) for column in columns])
-        codes = np.stack(list(map(_nearest, columns, levels)), axis=1)
-        return cls(codes[:, 0::2] << 4 | codes[:, 1::2], levels.astype(np.float32))
+        """Quantise each dimension on its own by Lloyd's algorithm."""
+        sample = unit(vectors[:: 1 + len(vectors) // _SAMPLE])
+        levels = np.stack([_lloyd(column) for column in sample.T]).astype(np.float32)
+        return cls(_encode(vectors, levels), levels)
+
+    def extended(self, vectors: np.ndarray) -> "SenseVectors":
+        added = _encode(vectors, self.levels) if len(self.levels) else unit(vectors)
+        return SenseVectors(np.concatenate([self.values, added]), self.levels)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -45,8 +48,8 @@ class SenseVectors:
     @cached_property
     def _pairs(self) -> np.ndarray:
         """The two floats behind each byte of each column, as one 64-bit item."""
-        byte = np.arange(256)
-        pairs = np.stack([self.levels[0::2][:, byte >> 4], self.levels[1::2][:, byte & 15]], axis=2)
+        byte, levels = np.arange(256), np.pad(self.levels, [(0, self.width % 2), (0, 0)])
+        pairs = np.stack([levels[0::2][:, byte >> 4], levels[1::2][:, byte & 15]], axis=2)
         return np.ascontiguousarray(pairs).view(np.uint64).ravel()
 
     def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
@@ -54,11 +57,17 @@ class SenseVectors:
         if not len(self.levels):
             return values
         places = values + np.arange(0, 256 * values.shape[1], 256)
-        return unit(self._pairs.take(places).view(np.float32))
+        return unit(self._pairs.take(places).view(np.float32)[:, : self.width])
 
 
 def _nearest(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     return np.searchsorted((levels[1:] + levels[:-1]) / 2, values).astype(np.uint8)
+
+
+def _encode(vectors: np.ndarray, levels: np.ndarray) -> np.ndarray:
+    codes = np.stack(list(map(_nearest, np.ascontiguousarray(unit(vectors).T), levels)), axis=1)
+    codes = np.pad(codes, [(0, 0), (0, len(levels) % 2)])
+    return np.asarray(codes[:, 0::2] << 4 | codes[:, 1::2])
 
 
 def _lloyd(values: np.ndarray) -> np.ndarray:

@@ -44,6 +44,7 @@ class WordNet:
     #: For each row of the inventory, its index in `synsets`.
     synset_of_row: list[int]
     index_sha256: str
+    licence: str
 
 
 def _read(source: Path, name: str) -> str:
@@ -142,5 +143,8 @@ def read_wordnet(source: Path) -> WordNet:
         keys, written, parts, ids, numbers, synset_of_row = map(list, zip(*rows, strict=True))
     except (ValueError, LookupError) as error:
         raise _damaged(source, "a synset", error) from error
-    inventory = Inventory("WordNet 3.0", keys, written, parts, ids, numbers, _irregular_forms(source))
-    return WordNet(inventory, synsets, synset_of_row, index_sha256(source))
+    inventory = Inventory(
+        "WordNet 3.0", keys, written, parts, ids, numbers, _irregular_forms(source)
+    )
+    notice = re.findall(r"(?m)^  \d+ (.*?) *$", _read(source, "data.adv"))
+    return WordNet(inventory, synsets, synset_of_row, index_sha256(source), "\n".join(notice))

@@ -1,0 +1,1 @@
+"""Offline work: corpora, sources, merging methods and evaluation."""

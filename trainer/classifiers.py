@@ -23,7 +23,9 @@ def fit_network(
     width, gain = features.shape[1], 8.0
     direct, inner = nn.Linear(width, classes), nn.Linear(width, hidden)
     output = nn.Linear(hidden, classes, bias=False)
-    optimiser = torch.optim.AdamW(nn.ModuleList([direct, inner, output]).parameters(), weight_decay=0.1)
+    optimiser = torch.optim.AdamW(
+        nn.ModuleList([direct, inner, output]).parameters(), weight_decay=0.1
+    )
     steps = max(_LEAST_STEPS, 3 * len(labels) // _BATCH)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.003, total_steps=steps)
     for batch in np.random.default_rng(seed).integers(len(labels), size=(steps, _BATCH)):

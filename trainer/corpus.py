@@ -84,7 +84,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
             yield number, line.strip()
 
 
-def _read_gold(path: Path) -> dict[str, tuple[str, ...]]:
+def read_gold(path: Path) -> dict[str, tuple[str, ...]]:
     gold: dict[str, tuple[str, ...]] = {}
     for number, line in read_lines(path):
         instance, *keys = line.lower().split()
@@ -95,7 +95,7 @@ def _read_gold(path: Path) -> dict[str, tuple[str, ...]]:
 
 
 def read_corpus(xml: Path, key_file: Path) -> list[Document]:
-    gold = _read_gold(key_file)
+    gold = read_gold(key_file)
     try:
         root = ElementTree.fromstring(read_bytes(xml).lstrip())
     except (ElementTree.ParseError, LookupError, ValueError) as error:

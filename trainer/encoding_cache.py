@@ -9,8 +9,9 @@ from typing import TypeVar
 import numpy as np
 from tqdm import tqdm
 
-from metasense.store.encoder import Encoder
-from metasense.store.files import replacing
+from metasense.store import hub
+from metasense.store.encoder import Encoder, EncoderSpec, usable_cores
+from metasense.store.files import cache_folder, replacing
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -62,3 +63,10 @@ class CachedEncoder:
         with replacing(path) as partial, partial.open("wb") as file:
             np.save(file, states)
         return states
+
+
+def open_encoder(spec: EncoderSpec, device: str) -> CachedEncoder:
+    pinned = EncoderSpec(spec.name, hub.pinned_revision(spec.name, spec.revision), spec.layers)
+    encoder = Encoder(pinned, device=device)
+    workers = usable_cores() if encoder.runtime.startswith("onnxruntime") else 1
+    return CachedEncoder(encoder, cache_folder() / "encodings", workers)

@@ -58,7 +58,8 @@ def headword_vectors(wordnet: WordNet, cache: CachedEncoder) -> tuple[np.ndarray
     for synset in wordnet.synsets:
         rows = inventory.synset_to_rows[synset.id]
         pos = inventory.parts_of_speech[rows[0]]
-        if all(len(inventory.senses(inventory.lemmas[row], pos)) == 1 for row in rows):
+        alone = all(len(inventory.senses(inventory.lemmas[row], pos)) == 1 for row in rows)
+        if alone and not inventory.is_own(rows[0]):
             continue
         text, spans = "to " if pos == "verb" else "", []
         for row in rows:
@@ -69,8 +70,4 @@ def headword_vectors(wordnet: WordNet, cache: CachedEncoder) -> tuple[np.ndarray
         covered.extend(rows)
         picks.extend((count + at, count + len(rows)) for at in range(len(rows)))
         count += len(spans)
-    vectors = _pool(cache, texts, "Encoding headwords")[np.array(picks)]
-    # A few of the encoder's dimensions are huge and would rule every cosine.
-    vectors -= vectors.mean(axis=0)
-    vectors /= np.maximum(vectors.std(axis=0), 1e-6)
-    return np.array(covered), vectors
+    return np.array(covered, np.int64), _pool(cache, texts, "Encoding headwords")[np.array(picks)]

@@ -1,6 +1,6 @@
 """What sources are built from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -8,10 +8,12 @@ import numpy as np
 from scipy import sparse
 
 from metasense.store.encoder import EncoderSpec
+from metasense.store.heads import Standardiser, unit
 from metasense.store.wordnet import WordNet
 from metasense.trainer import glosses
 from metasense.trainer.encoding_cache import CachedEncoder
 from metasense.trainer.graph import link_matrix, neighbour_weights, sum_by
+from metasense.trainer.source import Source
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class Materials:
     wordnet: WordNet
     serving_encoder: CachedEncoder
     open_encoder: Callable[[EncoderSpec], CachedEncoder]
+    standardiser: Standardiser
+    files: Mapping[str, Source] = field(default_factory=dict)
     _meanings: dict[EncoderSpec, np.ndarray] = field(default_factory=dict)
 
     @cached_property
@@ -50,7 +54,9 @@ class Materials:
 
     @cached_property
     def headwords(self) -> tuple[np.ndarray, np.ndarray]:
-        return glosses.headword_vectors(self.wordnet, self.serving_encoder)
+        """Standardised as words and as sentences are."""
+        rows, vectors = glosses.headword_vectors(self.wordnet, self.serving_encoder)
+        return rows, unit((vectors - self.standardiser.mean[:2]) / self.standardiser.deviation[:2])
 
     def meanings(self, encoder: str, revision: str | None) -> np.ndarray:
         spec = EncoderSpec(encoder, revision, (-1,))

@@ -4,75 +4,95 @@ Let a row of Z hold a sense's source vectors side by side, zero where a source l
 and divided by the number present, so that M = Z P. Over the senses that source X has,
 
     ||X X' - M M'||^2 = ||X'X||^2 - 2 ||(X'Z) P||^2 + ||P' (Z'Z) P||^2.
+
+Sums and losses are float64, because the three terms nearly cancel.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement, pairwise
+from typing import Any
 
 import numpy as np
 import torch
 
 from metasense.trainer.source import Source
 
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 4096
 
 
-@dataclass(frozen=True)
-class _Term:
-    """The sources that have just the same senses, and so share Z'Z."""
+def _blocks(sources: Sequence[Source]) -> list[slice]:
+    edges = np.cumsum([0, *(source.width for source in sources)]).tolist()
+    return [slice(lo, hi) for lo, hi in pairwise(edges)]
 
+
+def grams_by_coverage(
+    sources: Sequence[Source], device: str = "cpu"
+) -> Iterator[tuple[list[int], torch.Tensor]]:
+    """For each set of sources that some senses share: Y'Y, Y being their vectors side by side."""
+    blocks = _blocks(sources)
+    patterns = sum((source.index >= 0).astype(np.int64) << at for at, source in enumerate(sources))
+    for pattern in np.unique(patterns).tolist():
+        if not (present := [at for at in range(len(sources)) if pattern >> at & 1]):
+            continue
+        rows = np.flatnonzero(patterns == pattern)
+        gram = torch.zeros(blocks[-1].stop, blocks[-1].stop, dtype=torch.float64, device=device)
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            some = rows[first : first + _ROWS_AT_ONCE]
+            parts = {
+                at: torch.from_numpy(sources[at].rows(some)).to(device).double() for at in present
+            }
+            for i, j in combinations_with_replacement(present, 2):
+                gram[blocks[i], blocks[j]].addmm_(parts[i].T, parts[j])
+        for i, j in combinations_with_replacement(present, 2):
+            if i < j:
+                gram[blocks[j], blocks[i]] = gram[blocks[i], blocks[j]].T
+        yield present, gram
+
+
+@dataclass
+class _Group:
+    """Sources that have just the same senses, and so share Z'Z."""
+
+    first: int
     weight: float
-    own: float
-    crossed: torch.Tensor
-    gram: torch.Tensor
+    gram: torch.Tensor | float = 0.0
 
 
 class PipLoss:
+    """The weighted sum over sources, as a function of the stacked projections P."""
+
     def __init__(
         self, sources: Sequence[Source], weights: Mapping[str, float], device: str = "cpu"
     ) -> None:
-        edges = np.cumsum([0, *(source.width for source in sources)])
-        present = np.stack([source.index >= 0 for source in sources], axis=1)
-        patterns, pattern_of_row = np.unique(present, axis=0, return_inverse=True)
-        # Sums are float64 because the loss's three terms nearly cancel.
-        grams = [
-            _gram(sources, np.flatnonzero(pattern_of_row == at), device)
-            for at in range(len(patterns))
-        ]
-        counts = np.maximum(patterns.sum(axis=1), 1).tolist()
-        groups: dict[tuple[int, ...], list[int]] = {}
-        for at, source in enumerate(sources):
-            if weights.get(source.name, 0) > 0 and patterns[:, at].any():
-                groups.setdefault(tuple(np.flatnonzero(patterns[:, at])), []).append(at)
-        self._terms = []
-        for having, members in groups.items():
-            own, crossed = 0.0, []
-            for at in members:
-                weight, block = weights[sources[at].name], slice(edges[at], edges[at + 1])
-                plain = torch.stack([grams[p][block, block] for p in having]).sum(0)
-                own += weight * float(plain.square().sum())
-                mixed = torch.stack([grams[p][block] / counts[p] for p in having]).sum(0)
-                crossed.append(weight**0.5 * mixed)
-            gram = torch.stack([grams[p] / counts[p] ** 2 for p in having]).sum(0)
-            total = sum(weights[sources[at].name] for at in members)
-            self._terms.append(_Term(total, own, torch.cat(crossed), gram))
+        blocks = _blocks(sources)
+        counted = {at: w for at, s in enumerate(sources) if (w := weights.get(s.name, 1.0)) > 0}
+        groups: dict[bytes, _Group] = {}
+        for at, weight in counted.items():
+            groups.setdefault((sources[at].index >= 0).tobytes(), _Group(at, 0)).weight += weight
+        own: dict[int, Any] = dict.fromkeys(counted, 0)
+        crossed: dict[int, Any] = dict.fromkeys(counted, 0)
+        for present, gram in grams_by_coverage(sources, device):
+            for at in counted.keys() & present:
+                own[at] += gram[blocks[at], blocks[at]]
+                crossed[at] += gram[blocks[at]] / len(present)
+            for group in groups.values():
+                if group.first in present:
+                    group.gram += gram / len(present) ** 2
+        self._own = sum(weight * float(own[at].square().sum()) for at, weight in counted.items())
+        self._crossed = torch.cat([crossed.pop(at) * weight**0.5 for at, weight in counted.items()])
+        self._grams = [(group.weight, torch.as_tensor(group.gram)) for group in groups.values()]
 
     def __call__(self, projection: torch.Tensor) -> torch.Tensor:
-        """The weighted sum over sources, for the stacked (all source widths, width) projections."""
-        exact = projection.double()
-        loss = exact.new_zeros(())
-        for term in self._terms:
-            merged = (exact.T @ (term.gram @ exact)).square().sum()
-            loss = loss + term.own - 2 * (term.crossed @ exact).square().sum() + term.weight * merged
-        return loss
-
-
-def _gram(sources: Sequence[Source], rows: np.ndarray, device: str) -> torch.Tensor:
-    width = sum(source.width for source in sources)
-    gram = torch.zeros(width, width, dtype=torch.float64, device=device)
-    for first in range(0, len(rows), _ROWS_AT_ONCE):
-        some = rows[first : first + _ROWS_AT_ONCE]
-        block = np.concatenate([source.rows(some) for source in sources], axis=1, dtype=np.float64)
-        side_by_side = torch.from_numpy(block).to(device)
-        gram.addmm_(side_by_side.T, side_by_side)
-    return gram
+        """The gradient is in closed form too, at the precision of `projection`."""
+        exact, kind = projection.detach().double(), projection.dtype
+        met = self._crossed @ exact
+        loss = self._own - 2 * met.square().sum()
+        gradient = -4 * self._crossed.to(kind).T @ met.to(kind)
+        for weight, gram in self._grams:
+            spread = gram @ exact
+            merged = exact.T @ spread
+            loss += weight * merged.square().sum()
+            gradient += 4 * weight * spread.to(kind) @ merged.to(kind)
+        # Zero in value, this term hands the gradient to autograd.
+        return loss + ((projection - projection.detach()) * gradient).sum()

@@ -1,7 +1,7 @@
 """NPMS with its context loss in ranking form: a gold sense must beat the word's other senses."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,8 +10,8 @@ from torch.nn import functional
 from tqdm import tqdm
 
 from metasense.store.scoring import CUE_COUNT
-from metasense.trainer.pip_loss import PipLoss
-from metasense.trainer.task import PRIOR_FEATURES, Merger, Task
+from metasense.trainer.optimisation import Checkpoint, MeanSize
+from metasense.trainer.task import PRIOR_FEATURES, Merger, Supervision, Task
 
 #: How much the sentence and the topic count beside the word, at the start.
 _CONTEXT_SCALES = (1.0, 0.5, 0.5)
@@ -36,10 +36,9 @@ class _Batch:
 
 
 class _Batches:
-    def __init__(self, task: Task, seed: int) -> None:
+    def __init__(self, task: Task, data: Supervision) -> None:
         self._task = task
-        self._data = data = task.supervision
-        self._random = np.random.default_rng(seed)
+        self._data = data
         settings = task.settings
         counts = np.bincount(data.gold[~data.is_example], minlength=len(data.lemma_of_row))
         weights = np.maximum(counts[data.gold], 1.0) ** -settings.rare_sense_power
@@ -48,12 +47,13 @@ class _Batches:
         self._folds = [np.flatnonzero(useful & (data.fold == at)) for at in np.unique(data.fold)]
         self._folds = [uses for uses in self._folds if len(uses)]
         self._weights /= self._weights[useful].mean()
-        self._noise = np.empty(0, np.float32)
 
     def __len__(self) -> int:
         return sum(-(-len(uses) // self._task.settings.batch_size) for uses in self._folds)
 
-    def __iter__(self) -> Iterator[_Batch]:
+    def epoch(self, *seed: int) -> Iterator[_Batch]:
+        self._random = np.random.default_rng(seed)
+        self._noise = np.empty(0, np.float32)
         size = self._task.settings.batch_size
         batches = [
             batch
@@ -70,18 +70,20 @@ class _Batches:
         entries = np.arange(sizes.sum()) + (bounds[uses] - np.cumsum(sizes) + sizes)[owners]
         rows = data.candidates.rows[entries]
         senses, places = np.unique(rows, return_inverse=True)
-        knowledge = data.without_fold[data.fold[uses[0]]]
+        knowledge = data.without_fold()[data.fold[uses[0]]]
         present = np.stack([source.index[senses] >= 0 for source in knowledge.sources], axis=1)
         shown = self._shown(senses, present)
         blocks = [
             source.rows(senses) * shown[:, at, None] for at, source in enumerate(knowledge.sources)
         ]
         contexts = data.contexts[uses]
-        parts = zip((contexts.word, contexts.sentence, contexts.topic), _CONTEXT_SCALES, strict=True)
+        parts = zip(
+            (contexts.word, contexts.sentence, contexts.topic), _CONTEXT_SCALES, strict=True
+        )
         arrays = (
             self._dropout(np.concatenate([p.astype(np.float32) * scale for p, scale in parts], 1)),
             self._weights[uses].astype(np.float32),
-            self._dropout(np.concatenate(blocks, axis=1)),
+            self._dropout(np.concatenate(blocks, axis=1, dtype=np.float32)),
             owners,
             places,
             data.right[entries],
@@ -145,35 +147,36 @@ class _Ranker(nn.Module):
         )
 
 
-def fit_ranking(task: Task, start: Merger, pip: PipLoss | None, seed: int) -> Merger:
-    settings = task.settings
-    batches = _Batches(task, seed)
+def fit_ranking(task: Task, data: Supervision, start: Merger, seed: int) -> Merger:
+    settings, alpha = task.settings, task.alpha
+    batches = _Batches(task, data)
+    history: dict[str, list[float]] = {"context": [], "pip": []}
     ranker = _Ranker(start).to(task.device)
     scalars = [ranker.log_temperature, ranker.cue_weights, ranker.prior_weights]
-    optimiser = torch.optim.Adam([{"params": [ranker.projection, ranker.context]}, {"params": scalars}])
+    optimiser = torch.optim.Adam(
+        [{"params": [ranker.projection, ranker.context]}, {"params": scalars}]
+    )
     steps = settings.epochs * len(batches)
     rates = [settings.learning_rate, settings.learning_rate * _SCALAR_SPEED]
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rates, total_steps=max(steps, 10))
-    context_size, pip_size = MeanSize(), MeanSize()
-    every_batch = (batch for _ in range(settings.epochs) for batch in batches)
-    for step, batch in enumerate(tqdm(every_batch, "Training NPMS", steps, mininterval=1)):
-        loss = (1 - settings.alpha) * context_size.divide(ranker(batch, settings.contrast))
-        if pip and step % _PIP_EVERY == 0:
-            loss = loss + _PIP_EVERY * settings.alpha * pip_size.divide(pip(ranker.projection))
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-    return ranker.merger()
-
-
-class MeanSize:
-    """Divides a loss by its running mean size, so that alpha weighs like against like."""
-
-    def __init__(self) -> None:
-        self._mean = 0.0
-
-    def divide(self, loss: torch.Tensor) -> torch.Tensor:
-        size = abs(loss.item())
-        self._mean = 0.9 * self._mean + 0.1 * size if self._mean else size
-        return loss / max(self._mean, 1e-12)
+    checkpoint = Checkpoint(task.checkpoints, f"{alpha}-{seed}", ranker, optimiser, schedule)
+    done = checkpoint.restore()
+    bar = tqdm(None, "Training NPMS", steps, initial=done * len(batches), mininterval=1)
+    for epoch in range(done, settings.epochs):
+        context_size, pip_size = MeanSize(), MeanSize()
+        for step, batch in enumerate(batches.epoch(seed, epoch)):
+            context = ranker(batch, settings.contrast)
+            history["context"].append(context.item())
+            loss = (1 - alpha) * context_size.divide(context)
+            if alpha and step % _PIP_EVERY == 0:
+                pip = task.pip()(ranker.projection)
+                history["pip"].append(pip.item())
+                loss = loss + _PIP_EVERY * alpha * pip_size.divide(pip)
+            optimiser.zero_grad()
+            loss.backward()
+            optimiser.step()
+            schedule.step()
+            bar.update()
+        checkpoint.save(epoch + 1)
+    bar.close()
+    return replace(ranker.merger(), history=history)

@@ -46,7 +46,11 @@ def _word_class(document: Document, token: Token, lexicon: Lexicon) -> int | Non
         return FUNCTION_WORD
     pos = _OPEN_TAGS.index(token.tag)
     inventory = lexicon.inventory
-    own = [r for r in lexicon.candidates(written) if inventory.parts_of_speech[r] == PARTS_OF_SPEECH[pos]]
+    own = [
+        r
+        for r in lexicon.candidates(written)
+        if inventory.parts_of_speech[r] == PARTS_OF_SPEECH[pos]
+    ]
     if token.tag == "VERB" and (not own or any(inventory.lemmas[r] in _AUXILIARIES for r in own)):
         return FUNCTION_WORD
     return pos if written.islower() else None
@@ -105,7 +109,9 @@ def fit_raw_text_heads(
         words, whole, last = np.split(vectors, [len(classed), len(classed) + len(phrases)])
         # A document's own counts are left out, as they will be for every text that is served.
         odds = [
-            _log_odds(*(totals[lemma, joined] - counts[at][lemma, joined] for joined in (True, False)))
+            _log_odds(
+                *(totals[lemma, joined] - counts[at][lemma, joined] for joined in (True, False))
+            )
             for lemma in (inventory.lemmas[p[2][0]] for p in phrases)
         ]
         shapes = [phrase_shape(inventory, document.text[slice(*p[0])], p[2]) for p in phrases]

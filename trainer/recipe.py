@@ -1,12 +1,22 @@
 """A recipe: everything that decides what `metasense train` makes."""
 
+import importlib
 import pkgutil
+import re
 import tomllib
 from pathlib import Path
 from types import ModuleType
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
 from metasense.store.contexts import Reading
 from metasense.store.errors import ResourceError
@@ -15,6 +25,14 @@ from metasense.trainer import methods, sources
 from metasense.trainer.corpus import read_text
 
 PACKAGED = Path(__file__).parent / "recipes"
+
+#: How the published sources read text: the raw mean of four layers, a sentence at a time.
+PAPER_READING = {
+    "name": "google-bert/bert-large-cased",
+    "packed_pieces": 0,
+    "topic_reach": 0,
+    "standardise": False,
+}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -40,6 +58,7 @@ class EncoderSettings(_Table):
     layer_weights: tuple[Weight, ...] | None = None
     packed_pieces: Annotated[int, Field(ge=0, le=LONGEST_WINDOW)] = 128
     topic_reach: Annotated[int, Field(ge=0)] = 2
+    standardise: bool = True
 
     @model_validator(mode="after")
     def _one_weight_for_each_layer(self) -> Self:
@@ -55,7 +74,10 @@ class EncoderSettings(_Table):
 
 
 class SourceSettings(_Table):
-    kind: str
+    kind: str = "file"
+    path: Path | None = None
+    member: str | None = None
+    key_map: Path | None = None
     name: str | None = None
     width: Count | None = None
     pip_weight: Weight = 1.0
@@ -67,15 +89,36 @@ class SourceSettings(_Table):
     def _known(cls, kind: str) -> str:
         return _module_of(sources, kind)
 
+    @model_validator(mode="after")
+    def _a_file_has_a_path(self) -> Self:
+        if (self.kind == "file") != (self.path is not None):
+            raise ValueError("a source needs either a `path` or another `kind`")
+        return self
+
+    @field_validator("path", "key_map")
+    @classmethod
+    def _beside_the_recipe(cls, path: Path, info: ValidationInfo) -> Path:
+        path = Path(info.context or ".") / path.expanduser()
+        if not path.is_file():
+            raise ValueError(f"there is no file at {path}")
+        return path
+
     @property
     def label(self) -> str:
-        return self.name or self.kind
+        return self.name or self.member or (self.path.name if self.path else self.kind)
+
+
+def source_module(settings: SourceSettings) -> ModuleType:
+    return importlib.import_module(f"{sources.__name__}.{settings.kind}")
 
 
 class MethodSettings(_Table):
     name: str = "npms"
-    width: Count = 256
-    alpha: Share = 0.1
+    width: Count | None = None
+    project: bool | None = None
+    alpha: Share | Annotated[tuple[Share, ...], Field(min_length=1)] = 0.1
+    optimiser: Literal["adam", "sgd"] = "adam"
+    steps: Count | None = None
     context_loss: Literal["ranking", "cosine"] = "ranking"
     learning_rate: Annotated[float, Field(gt=0)] = 0.002
     epochs: Count = 2
@@ -92,9 +135,15 @@ class MethodSettings(_Table):
     def _known(cls, name: str) -> str:
         return _module_of(methods, name)
 
+    @property
+    def alphas(self) -> tuple[float, ...]:
+        return self.alpha if isinstance(self.alpha, tuple) else (self.alpha,)
+
 
 class CorpusSettings(_Table):
-    examples: bool = True
+    name: str = "semcor"
+    development: str | None = None
+    examples: bool = False
     folds: Annotated[int, Field(ge=2)] = 5
     hold_back_every: Annotated[int, Field(ge=2)] = 10
     prior_scale: Weight = 1.0
@@ -104,9 +153,10 @@ class CorpusSettings(_Table):
 
 class Recipe(_Table):
     seed: Annotated[int, Field(ge=0)] = 0
+    licences: dict[str, str] = {}
     bits: Literal[4, 32] = 32
     encoder: EncoderSettings = EncoderSettings()
-    corpus: CorpusSettings = CorpusSettings()
+    corpus: CorpusSettings | None = None
     method: MethodSettings = MethodSettings()
     sources: Annotated[tuple[SourceSettings, ...], Field(min_length=1, max_length=32)]
 
@@ -114,8 +164,10 @@ class Recipe(_Table):
     def _consistent(self) -> Self:
         if len({source.label for source in self.sources}) < len(self.sources):
             raise ValueError("two sources have one name; give each its own `name`")
-        if self.bits == 4 and self.method.width % 2:
-            raise ValueError("bits = 4 needs an even method.width")
+        if not any(source.pip_weight for source in self.sources):
+            raise ValueError("every pip_weight is 0; set method.alpha = 0 to turn the PIP loss off")
+        if self.corpus is None and any(source.kind != "file" for source in self.sources):
+            raise ValueError("only sources of the kind `file` work with no [corpus] table")
         return self
 
 
@@ -124,15 +176,24 @@ def read_recipe(name: str) -> Recipe:
     packaged = {path.stem: path for path in sorted(PACKAGED.glob("*.toml"))}
     path = Path(name) if Path(name).is_file() else packaged.get(name.removesuffix(".toml"))
     if path is None:
-        raise ResourceError(f"No recipe at {name}. Give a TOML file or one of {', '.join(packaged)}.")
+        raise ResourceError(
+            f"No recipe at {name}. Give a TOML file or one of {', '.join(packaged)}."
+        )
     try:
-        return Recipe.model_validate(tomllib.loads(read_text(path)))
+        return checked_recipe(tomllib.loads(read_text(path)), str(path), path.parent)
     except tomllib.TOMLDecodeError as error:
         raise ResourceError(f"{path} is not valid TOML: {error}.") from error
+
+
+def checked_recipe(values: dict[str, Any], origin: str, folder: Path = Path()) -> Recipe:
+    """Relative paths in `values` start from `folder`."""
+    try:
+        return Recipe.model_validate(values, context=folder)
     except ValidationError as error:
         fault = error.errors()[0]
-        place = ".".join(map(str, fault["loc"])) or "the recipe"
+        place = ".".join(str(step) for step in fault["loc"] if not re.search(r"[-\[]", str(step)))
         cause = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
         raise ResourceError(
-            f"{path}, {place}: {cause.removeprefix('Value error, ')}. See docs/training.md."
+            f"{origin}, {place or 'as a whole'}: {cause.removeprefix('Value error, ')}. "
+            "docs/training.md lists the settings."
         ) from error

@@ -1,5 +1,6 @@
 """A source: one set of sense embeddings, which need not cover every sense."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -42,6 +43,10 @@ class Source:
         index = np.full_like(self.index, -1)
         index[senses] = places
         return Source(self.name, self.vectors[kept], index)
+
+
+def side_by_side(sources: Sequence[Source], senses: np.ndarray) -> np.ndarray:
+    return np.concatenate([source.rows(senses) for source in sources], axis=1, dtype=np.float32)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,18 @@
 """What a merging method is given, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from metasense.store.contexts import Contexts
 from metasense.store.heads import unit
 from metasense.store.scoring import CUE_COUNT, Candidates
+from metasense.trainer.pip_loss import PipLoss
 from metasense.trainer.recipe import MethodSettings
-from metasense.trainer.source import Source
+from metasense.trainer.source import Source, side_by_side
 
 PRIOR_FEATURES = 5
 _ROWS_AT_ONCE = 20_000
@@ -35,8 +38,8 @@ class Supervision:
     right: np.ndarray
     is_example: np.ndarray
     fold: np.ndarray
-    #: For each fold, the knowledge that the other folds give.
-    without_fold: Sequence[Knowledge]
+    #: Gives, for each fold, the knowledge that the other folds hold.
+    without_fold: Callable[[], Sequence[Knowledge]]
     #: For each sense, a number that its lemma's senses share.
     lemma_of_row: np.ndarray
     #: Maps a word vector into the first source's space, where that source is made of them.
@@ -46,11 +49,31 @@ class Supervision:
 @dataclass(frozen=True)
 class Task:
     knowledge: Knowledge
-    supervision: Supervision
+    #: None when there is no corpus.
+    supervision: Supervision | None
     settings: MethodSettings
-    pip_weights: Mapping[str, float]
+    #: Gives the sources' PIP loss, making its one pass over them on the first call.
+    pip: Callable[[], PipLoss]
     seed: int = 0
     device: str = "cpu"
+    #: A folder for this task alone, in which to keep progress for a later run.
+    checkpoints: Path | None = None
+
+    @property
+    def alpha(self) -> float:
+        return self.settings.alphas[0]
+
+    @property
+    def width(self) -> int:
+        """By default the widest source's, and never more than all of theirs together."""
+        widths = [source.width for source in self.knowledge.sources]
+        return min(self.settings.width or max(widths), sum(widths))
+
+
+def lazy_pip(
+    sources: Sequence[Source], weights: Mapping[str, float], device: str
+) -> Callable[[], PipLoss]:
+    return cache(lambda: PipLoss(sources, weights, device))
 
 
 @dataclass(frozen=True)
@@ -62,12 +85,14 @@ class Merger:
     temperature: float = 1.0
     prior_weights: np.ndarray = field(default_factory=lambda: np.zeros(PRIOR_FEATURES, np.float32))
     cue_weights: np.ndarray = field(default_factory=lambda: np.zeros(CUE_COUNT, np.float32))
+    #: Each loss's value at the steps where it was computed.
+    history: Mapping[str, list[float]] = field(default_factory=dict)
 
-    def embed(self, sources: Sequence[Source]) -> np.ndarray:
-        """Every sense's meta-sense embedding, at unit length."""
-        senses = np.arange(len(sources[0].index))
-        parts = [
-            np.concatenate([source.rows(some) for source in sources], axis=1) @ self.projection
-            for some in np.array_split(senses, 1 + len(senses) // _ROWS_AT_ONCE)
-        ]
-        return unit(np.concatenate(parts))
+    def embed(self, sources: Sequence[Source], senses: np.ndarray | None = None) -> np.ndarray:
+        """Meta-sense embeddings at unit length, of every sense by default; zero with no source."""
+        senses = np.arange(len(sources[0].index)) if senses is None else senses
+        vectors = np.empty((len(senses), self.projection.shape[1]), np.float32)
+        for first in range(0, len(senses), _ROWS_AT_ONCE):
+            some = slice(first, first + _ROWS_AT_ONCE)
+            vectors[some] = unit(side_by_side(sources, senses[some]) @ self.projection)
+        return vectors

@@ -104,11 +104,17 @@ class Reader:
     cache: CachedEncoder
     reading: Reading
 
+    @property
+    def _nothing(self) -> Contexts:
+        return Contexts(*np.empty((3, 0, self.cache.encoder.width), np.float16))
+
     def document(self, document: Document, spans: Sequence[Span]) -> Contexts:
         cutter, starts = self.cache.encoder.cutter, document.sentence_starts
         return self._read([Passage(cutter, self.reading, document.text, spans, starts)], [spans])
 
-    def sentences(self, texts: Sequence[str], spans: Sequence[Sequence[Span]], label: str) -> Contexts:
+    def sentences(
+        self, texts: Sequence[str], spans: Sequence[Sequence[Span]], label: str
+    ) -> Contexts:
         cutter = self.cache.encoder.cutter
 
         def piece(first: int) -> Contexts:
@@ -117,13 +123,13 @@ class Reader:
             return self._read(passages, [spans[at] for at in some])
 
         firsts = range(0, len(texts), _TEXTS_IN_A_PIECE)
-        return Contexts.join(list(self.cache.map(piece, firsts, label)))
+        return Contexts.join([self._nothing, *self.cache.map(piece, firsts, label)])
 
     def _read(self, passages: Sequence[Passage], spans: Sequence[Sequence[Span]]) -> Contexts:
         """Every window is encoded, so that the cache serves any later choice of spans."""
         windows = [passage.ids(window) for passage in passages for window in passage.windows]
         states = iter(self.cache.encode(windows))
-        parts = []
+        parts = [self._nothing]
         for passage, wanted in zip(passages, spans, strict=True):
             own = [(at, next(states)) for at in range(len(passage.windows))]
             if wanted:
@@ -131,7 +137,9 @@ class Reader:
         return _compact(Contexts.join(parts))
 
 
-def corpus_uses(documents: Sequence[Document], lexicon: Lexicon, reader: Reader, label: str) -> Uses:
+def corpus_uses(
+    documents: Sequence[Document], lexicon: Lexicon, reader: Reader, label: str
+) -> Uses:
     """The documents' tagged words, without names and without keys that the inventory lacks."""
     row_of = lexicon.inventory.key_to_row
 
@@ -161,7 +169,10 @@ def example_uses(
         for phrase in lexicon.phrases(text, words):
             matches.append(((words[phrase.first][0], words[phrase.last - 1][1]), phrase.rows))
         own = [
-            (span, row) for span, rows in matches for row in rows if wordnet.synset_of_row[row] == synset
+            (span, row)
+            for span, rows in matches
+            for row in rows
+            if wordnet.synset_of_row[row] == synset
         ]
         longest = sorted(own, key=lambda match: match[0][0] - match[0][1])[:1]
         spans.append([span for span, _ in longest])

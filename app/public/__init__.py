@@ -1,0 +1,74 @@
+"""WordNet senses for raw English text.
+
+    import metasense
+    model = metasense.load()
+    for word in model.disambiguate("He rowed to the bank."):
+        print(word.text, word.sense and word.sense.name)
+
+The names in `__all__` are the whole Python interface. Sub-packages may change.
+"""
+
+import importlib
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+from metasense.store.errors import (
+    InputError,
+    MetaSenseError,
+    ResourceError,
+    StoreError,
+    UnknownSenseError,
+)
+
+if TYPE_CHECKING:
+    from metasense.app.model import Model
+    from metasense.app.results import Comparison, Neighbour, ScoredSense, Sense, Word
+    from metasense.app.targets import Target
+
+__all__ = [
+    "Comparison",
+    "InputError",
+    "MetaSenseError",
+    "Model",
+    "Neighbour",
+    "ResourceError",
+    "ScoredSense",
+    "Sense",
+    "StoreError",
+    "Target",
+    "UnknownSenseError",
+    "Word",
+    "load",
+]
+
+
+def load(
+    store: str | os.PathLike[str] | None = None,
+    *,
+    wordnet: str | os.PathLike[str] | None = None,
+    encoder: str | None = None,
+    device: Literal["auto", "cpu", "cuda"] = "auto",
+    threads: int | None = None,
+) -> "Model":
+    """Open a store, by default the bundled one. Its encoder loads when text first arrives."""
+    from metasense.app.model import Model
+    from metasense.app.parts import Options, Parts
+    from metasense.store.contents import BUNDLED_STORE
+
+    options = Options(
+        store=BUNDLED_STORE if store is None else Path(store),
+        wordnet=None if wordnet is None else Path(wordnet),
+        encoder=encoder,
+        device=device,
+        threads=threads,
+    )
+    return Model(Parts(options))
+
+
+def __getattr__(name: str) -> Any:
+    """Load the classes on first use, so that `import metasense` is quick."""
+    if name not in __all__:
+        raise AttributeError(f"module 'metasense' has no attribute {name!r}")
+    module = {"Model": "model", "Target": "targets"}.get(name, "results")
+    return getattr(importlib.import_module(f"metasense.app.{module}"), name)

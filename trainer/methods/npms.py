@@ -1,33 +1,39 @@
 """Neighbour-preserving meta-sense embeddings (Luo, Zhou and Bollegala, 2023)."""
 
-from dataclasses import fields
-
 import numpy as np
 
-from metasense.trainer.pip_loss import PipLoss
+from metasense.trainer.full_batch import fit_full_batch
+from metasense.trainer.linear import padded_identities, with_context
 from metasense.trainer.ranking import fit_ranking
-from metasense.trainer.task import Merger, Task
+from metasense.trainer.task import Merger, Supervision, Task
+
+PROJECTS = False
+_LEARNED = ("projection", "context", "temperature", "prior_weights", "cue_weights")
 
 
-def _start(task: Task) -> Merger:
-    """Begin as the first source alone, met by the word's own vector."""
+def _identity_start(task: Task) -> Merger:
+    return with_context(task, padded_identities(task.knowledge.sources, task.width))
+
+
+def _ranking_start(task: Task, data: Supervision) -> Merger:
+    """If the first source is made of word vectors, begin as that source alone."""
+    if data.first_axes is None:
+        return _identity_start(task)
     widths = [source.width for source in task.knowledge.sources]
-    width, word_width = task.settings.width, task.supervision.contexts.word.shape[1]
-    random = np.random.default_rng(task.seed)
-    projection = 0.01 * random.standard_normal((sum(widths), width), np.float32)
-    context = 0.001 * random.standard_normal((3 * word_width, width), np.float32)
-    projection[: widths[0]] += np.eye(widths[0], width)
-    if (axes := task.supervision.first_axes) is not None:
-        context[:word_width] += axes @ np.eye(widths[0], width)
-    else:
-        context *= 30
+    word_width, random = len(data.first_axes), np.random.default_rng(task.seed)
+    projection = 0.01 * random.standard_normal((sum(widths), task.width), np.float32)
+    context = 0.001 * random.standard_normal((3 * word_width, task.width), np.float32)
+    projection[: widths[0]] += np.eye(widths[0], task.width)
+    context[:word_width] += data.first_axes @ np.eye(widths[0], task.width)
     return Merger(projection, context)
 
 
 def merge(task: Task) -> Merger:
-    settings = task.settings
-    pip = PipLoss(task.knowledge.sources, task.pip_weights, task.device) if settings.alpha else None
-    start = _start(task)
-    runs = [fit_ranking(task, start, pip, task.seed + run) for run in range(settings.runs)]
+    data, settings = task.supervision, task.settings
+    if data is None or settings.context_loss == "cosine" or task.alpha == 1:
+        return fit_full_batch(task, _identity_start(task))
+    start = _ranking_start(task, data)
+    runs = [fit_ranking(task, data, start, task.seed + run) for run in range(settings.runs)]
     # Runs from one start stay in one basin, so their mean is itself a model.
-    return Merger(*(sum(getattr(run, f.name) for run in runs) / len(runs) for f in fields(Merger)))
+    means = {name: sum(getattr(run, name) for run in runs) / len(runs) for name in _LEARNED}
+    return Merger(**means, history=runs[0].history)

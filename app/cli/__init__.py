@@ -1,0 +1,45 @@
+"""The `metasense` command. Heavy modules load only in the subcommand that needs them."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from metasense.app.cli import queries, serving, training
+from metasense.app.cli.arguments import Parser, printable
+from metasense.store.errors import MetaSenseError
+
+
+def _parser() -> Parser:
+    parser = Parser(
+        prog="metasense",
+        description="WordNet senses for raw English text. Every flag is also a METASENSE_* variable.",
+    )
+    parser.add_argument("--version", action="version", version=f"metasense {version('metasense')}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for group in (serving, queries, training):
+        group.add_commands(
+            lambda name, summary: commands.add_parser(name, help=summary, description=summary)
+        )
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("metasense").setLevel(logging.INFO)
+    # The hub's client logs every retry; our own error says what matters, once.
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    try:
+        options = _parser().parse_args(arguments)
+        options.run(options)
+        sys.stdout.flush()
+    except MetaSenseError as error:
+        print(f"metasense: {printable(str(error))}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    return 0

@@ -1,0 +1,88 @@
+"""Flags that several commands share, and their environment variables."""
+
+import argparse
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from metasense.app.parts import Options
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        # An abbreviated flag would break on the day that a second flag starts the same way.
+        super().__init__(allow_abbrev=False, **settings)
+
+    def flag(self, name: str, explanation: str, **settings: Any) -> None:
+        """Add `--name`, which the variable METASENSE_NAME can also set."""
+        variable = "METASENSE_" + name.upper().replace("-", "_")
+        if settings.get("default") is not None:
+            explanation += f" (default: {settings['default']})"
+        if choices := settings.pop("choices", None):
+            settings |= {"type": _one_of(choices), "metavar": "|".join(choices)}
+        if value := os.environ.get(variable):
+            switch = settings.get("action") == "store_true"
+            settings |= {"default": value.lower() in {"1", "true", "yes"} if switch else value}
+            settings.pop("required", None)
+        self.add_argument(f"--{name}", help=explanation, **settings)
+
+
+NewCommand = Callable[[str, str], Parser]
+
+
+def _one_of(choices: list[str]) -> Callable[[str], str]:
+    def check(value: str) -> str:
+        if value.lower() not in choices:
+            raise argparse.ArgumentTypeError(f"{value!r} is not one of {', '.join(choices)}")
+        return value.lower()
+
+    return check
+
+
+def count(value: str) -> int:
+    if not value.isdecimal() or int(value) < 1:
+        raise argparse.ArgumentTypeError(f"{value!r} is not a whole number from 1 up")
+    return int(value)
+
+
+def printable(text: str) -> str:
+    """Keep a text on one line, and its control characters away from the terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in " ".join(text.split()))
+
+
+def add_store_flag(parser: Parser) -> None:
+    parser.flag("store", "an .h5 store (default: the bundled model)", type=Path, metavar="FILE")
+
+
+def add_machine_flags(parser: Parser) -> None:
+    parser.flag("wordnet", "a WordNet 3.0 folder", type=Path, metavar="FOLDER")
+    parser.flag("device", "where the encoder runs", choices=["auto", "cpu", "cuda"], default="auto")
+
+
+def add_model_flags(parser: Parser) -> None:
+    add_store_flag(parser)
+    add_machine_flags(parser)
+    parser.flag("encoder", "a folder that holds the store's encoder", metavar="FOLDER")
+    parser.flag("precision", "of the encoder on a CPU", choices=["int8", "float32"], default="int8")
+    parser.flag("threads", "encoder threads (default: one for each core)", type=count, metavar="N")
+
+
+def store_path(flags: argparse.Namespace) -> Path:
+    from metasense.store.contents import BUNDLED_STORE
+
+    return Path(flags.store or BUNDLED_STORE)
+
+
+def model_options(flags: argparse.Namespace) -> "Options":
+    from metasense.app.parts import Options
+
+    return Options(
+        store_path(flags),
+        flags.wordnet,
+        flags.encoder,
+        flags.precision,
+        flags.device,
+        flags.threads,
+    )

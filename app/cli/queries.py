@@ -1,0 +1,149 @@
+"""The commands that ask one question. With --json they print what the route would answer."""
+
+import argparse
+import json
+import re
+import sys
+from typing import TYPE_CHECKING
+
+from metasense.app.cli.arguments import (
+    NewCommand,
+    add_model_flags,
+    add_store_flag,
+    count,
+    model_options,
+    printable,
+    store_path,
+)
+from metasense.store.errors import InputError
+
+if TYPE_CHECKING:
+    from metasense.app.model import Model
+    from metasense.app.results import Sense, Word
+
+
+def _model(flags: argparse.Namespace) -> "Model":
+    from metasense.app.model import Model
+    from metasense.app.parts import Parts
+
+    return Model(Parts(model_options(flags)))
+
+
+def _span(value: str) -> tuple[int, int]:
+    if not (match := re.fullmatch(r"(\d+):(\d+)", value)):
+        raise argparse.ArgumentTypeError(f"{value!r} is not START:END, such as 16:20")
+    return int(match[1]), int(match[2])
+
+
+def _print_columns(rows: list[list[str]]) -> None:
+    cells = [list(map(printable, row)) for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for row in cells:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _describe(sense: "Sense", score: float) -> list[str]:
+    return [sense.key, f"{score:.2f}", sense.definition or sense.name]
+
+
+def _word_rows(word: "Word", *, alternatives: bool) -> list[list[str]]:
+    best = (
+        _describe(word.sense, word.sense.confidence) if word.sense else ["-", "", word.reason or ""]
+    )
+    others = [["", *_describe(sense, sense.confidence)] for sense in word.alternatives]
+    return [[word.text, *best], *(others if alternatives else ())]
+
+
+def _standard_input() -> str:
+    try:
+        return sys.stdin.buffer.read().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError("Standard input is not UTF-8 text. Convert it to UTF-8.") from error
+
+
+def _disambiguate(flags: argparse.Namespace) -> None:
+    from metasense.app.model import DEFAULT_TOP_K
+
+    words = _model(flags).disambiguate(
+        _standard_input() if flags.text == "-" else flags.text,
+        flags.word and [{"word": word, "pos": flags.pos} for word in flags.word],
+        top_k=flags.top_k or DEFAULT_TOP_K,
+        min_confidence=flags.min_confidence,
+    )
+    if flags.json:
+        print(json.dumps({"words": [word.model_dump() for word in words]}))
+    else:
+        _print_columns(
+            [row for word in words for row in _word_rows(word, alternatives=bool(flags.top_k))]
+        )
+
+
+def _wic(flags: argparse.Namespace) -> None:
+    sentences, spans = (
+        (flags.sentence1, flags.sentence2),
+        {"span1": flags.span1, "span2": flags.span2},
+    )
+    answer = _model(flags).wic(flags.word, *sentences, lemma=flags.lemma, pos=flags.pos, **spans)
+    if flags.json:
+        print(json.dumps(answer.model_dump()))
+    else:
+        verdict = "same sense" if answer.same_sense else "different senses"
+        print(f"{verdict} (probability of the same: {answer.probability:.2f})")
+        _print_columns(
+            [_word_rows(use, alternatives=False)[0] for use in (answer.first, answer.second)]
+        )
+
+
+def _neighbours(flags: argparse.Namespace) -> None:
+    model = _model(flags)
+    sense = model.sense(flags.key)
+    nearest = model.neighbours(flags.key, flags.k, pos=flags.pos, exclude=flags.exclude)
+    if flags.json:
+        print(
+            json.dumps(
+                {"sense": sense.model_dump(), "neighbours": [n.model_dump() for n in nearest]}
+            )
+        )
+    else:
+        _print_columns(
+            [_describe(sense, 1), *(_describe(other, other.similarity) for other in nearest)]
+        )
+
+
+def _inspect(flags: argparse.Namespace) -> None:
+    from metasense.app.parts import Options, Parts
+    from metasense.app.summary import summarise
+
+    print(json.dumps(summarise(Parts(Options(store_path(flags)))).model_dump(), indent=2))
+
+
+def add_commands(command: NewCommand) -> None:
+    disambiguate = command("disambiguate", "Give the senses of a text's words.")
+    disambiguate.add_argument("text", help="the text, or - for standard input")
+    disambiguate.add_argument("--word", action="append", help="only this word; may be repeated")
+    disambiguate.flag("top-k", "show this many senses for each word", type=count, metavar="N")
+    disambiguate.flag(
+        "min-confidence", "give no sense below this", type=float, default=0.0, metavar="P"
+    )
+
+    wic = command("wic", "Say whether a word means the same in two sentences.")
+    for name in ("word", "sentence1", "sentence2"):
+        wic.add_argument(name)
+    for name in ("span1", "span2"):
+        wic.flag(name, "which use, if the word occurs twice", type=_span, metavar="START:END")
+    wic.flag("lemma", "the word's lemma, trusted whatever the spans read")
+
+    neighbours = command("neighbours", "List the senses nearest to one.")
+    neighbours.add_argument("key", help="a sense key or a name, such as bank.n.01")
+    neighbours.flag("k", "how many", type=count, default=10, metavar="N")
+    neighbours.flag("exclude", "leave out the sense's own", choices=["synset", "lemma"])
+
+    for parser, run in ((disambiguate, _disambiguate), (wic, _wic), (neighbours, _neighbours)):
+        parser.set_defaults(run=run)
+        parser.flag("pos", "the part of speech of the word or the neighbours")
+        parser.flag("json", "print JSON", action="store_true")
+        add_model_flags(parser)
+
+    inspect = command("inspect", "Check a store, and print as JSON how it was made.")
+    inspect.set_defaults(run=_inspect)
+    add_store_flag(inspect)

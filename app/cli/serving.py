@@ -1,0 +1,30 @@
+"""`metasense serve`."""
+
+import argparse
+from dataclasses import fields
+
+from metasense.app.cli.arguments import NewCommand, add_model_flags, count, model_options
+from metasense.app.http.settings import Limits, Settings
+
+
+def _serve(flags: argparse.Namespace) -> None:
+    from metasense.app.http.server import serve
+
+    limits = Limits(**{limit.name: getattr(flags, limit.name) for limit in fields(Limits)})
+    origins = tuple((flags.cors_origins or "").replace(",", " ").split())
+    serve(model_options(flags), Settings(limits, flags.api_key, origins), flags.host, flags.port)
+
+
+def add_commands(command: NewCommand) -> None:
+    serve = command("serve", "Start the HTTP service.")
+    serve.set_defaults(run=_serve)
+    serve.flag("host", "the address to listen on", default="127.0.0.1")
+    serve.flag("port", "the port to listen on", type=int, default=8000)
+    add_model_flags(serve)
+    serve.flag("api-key", "ask callers for this bearer key", metavar="KEY")
+    serve.flag(
+        "cors-origins", "origins that browsers may call from, between commas", metavar="URLS"
+    )
+    for limit in fields(Limits):
+        name = limit.name.replace("_", "-")
+        serve.flag(name, limit.metadata["help"], type=count, default=limit.default, metavar="N")

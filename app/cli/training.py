@@ -1,0 +1,187 @@
+"""The offline commands. They alone load the trainer."""
+
+import argparse
+import json
+import logging
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from metasense.app.cli.arguments import (
+    NewCommand,
+    Parser,
+    add_machine_flags,
+    add_model_flags,
+    add_store_flag,
+    count,
+    model_options,
+    store_path,
+)
+from metasense.store.errors import InputError, require_training_extra
+
+if TYPE_CHECKING:
+    from metasense.trainer.recipe import Recipe
+
+logger = logging.getLogger("metasense")
+_SOURCE_FLAGS = ("source", "key_map", "method", "width", "steps", "corpus", "encoder")
+
+
+def _source(written: str, flags: argparse.Namespace, number: int) -> dict[str, Any]:
+    path, _, member = written.partition("::")
+    name = Path(member or path).name
+    repeated = sum(Path(other.split("::")[-1]).name == name for other in flags.source) > 1
+    table = {
+        "path": path,
+        "name": f"{name}-{number}" if repeated else name,
+        "member": member or None,
+    }
+    return table | ({"key_map": flags.key_map} if flags.key_map else {})
+
+
+def _recipe(flags: argparse.Namespace) -> "Recipe":
+    from metasense.trainer.recipe import PAPER_READING, checked_recipe, read_recipe
+
+    if flags.recipe:
+        if extra := [name for name in _SOURCE_FLAGS if getattr(flags, name)]:
+            raise InputError(
+                f"--{extra[0].replace('_', '-')} does not go with a recipe. Set it in the recipe."
+            )
+        return read_recipe(flags.recipe)
+    if not flags.source:
+        raise InputError(
+            "Nothing to train from. Give a recipe, such as `default`, or --source FILE."
+        )
+    if flags.encoder and not flags.corpus:
+        raise InputError(
+            "An encoder is fitted on a corpus. Add --corpus semcor, or drop --encoder."
+        )
+    method = {"name": flags.method or "npms", "width": flags.width, "steps": flags.steps}
+    values = {
+        "sources": [
+            _source(written, flags, number) for number, written in enumerate(flags.source, 1)
+        ],
+        "method": method | {"context_loss": "cosine", "alpha": 0.5},
+        "encoder": PAPER_READING | ({"name": flags.encoder} if flags.encoder else {}),
+        "corpus": {"name": flags.corpus} if flags.corpus else None,
+    }
+    return checked_recipe(values, "The command line")
+
+
+def _train(flags: argparse.Namespace) -> None:
+    require_training_extra("Training")
+    from metasense.store.encoder import choose_device
+
+    if flags.glossary:
+        from metasense.store.files import check_writable
+        from metasense.store.hdf5 import read_store, write_store
+        from metasense.trainer.glossary_store import glossary_store
+
+        if flags.recipe or flags.source:
+            raise InputError(
+                "--glossary goes with neither a recipe nor --source. Drop one of them."
+            )
+        check_writable(flags.out)
+        base, device = read_store(store_path(flags)), choose_device(flags.device)
+        store = glossary_store(flags.glossary, base, device, with_base=flags.with_wordnet)
+        write_store(store, flags.out)
+    else:
+        recipe = _recipe(flags)
+        from metasense.trainer.preparation import Places
+        from metasense.trainer.training import train
+
+        store = train(
+            recipe, Places(flags.data, flags.wordnet), choose_device(flags.device), flags.out
+        )
+    logger.info("Wrote %s: %d senses, %d wide", flags.out, store.covered.sum(), store.vectors.width)
+
+
+def _evaluate(flags: argparse.Namespace) -> None:
+    from metasense.app.cli.local_client import LocalClient
+    from metasense.app.model import Model
+    from metasense.app.parts import Parts
+    from metasense.trainer.datasets import Datasets
+    from metasense.trainer.evaluation.client import HttpClient
+    from metasense.trainer.evaluation.suite import evaluate
+    from metasense.trainer.evaluation.tables import report
+
+    client = (
+        HttpClient(flags.url, flags.api_key)
+        if flags.url
+        else LocalClient(Model(Parts(model_options(flags))))
+    )
+    tables = evaluate(client, Datasets(flags.data), flags.wordnet, development=flags.dev)
+    print(json.dumps(tables) if flags.json else report(tables))
+
+
+def _export(flags: argparse.Namespace) -> None:
+    from metasense.store.hdf5 import read_store
+    from metasense.trainer.export import export
+
+    logger.info(
+        "Wrote %d vectors to %s", export(read_store(store_path(flags)), flags.out), flags.out
+    )
+
+
+def _compare(flags: argparse.Namespace) -> None:
+    require_training_extra("Comparing")
+    recipe = _recipe(flags)
+    from metasense.store.encoder import choose_device
+    from metasense.trainer.comparison import compare
+    from metasense.trainer.preparation import Places
+
+    print(
+        compare(recipe, Places(flags.data, flags.wordnet), choose_device(flags.device), flags.out)
+    )
+
+
+def _add_recipe_flags(parser: Parser) -> None:
+    parser.add_argument(
+        "recipe", nargs="?", help="a TOML file, or a packaged recipe such as `default`"
+    )
+    # These describe one run, so a variable that is set for serving must not reach them.
+    add = parser.add_argument
+    add(
+        "--source", action="append", metavar="FILE[::MEMBER]", help="sense vectors; may be repeated"
+    )
+    add("--key-map", metavar="FILE", help="lines of id and sense key, as DeConf has")
+    add("--method", metavar="NAME", help="npms (default), avg, conc, svd or aeme")
+    add("--width", type=count, metavar="N", help="of the result (default: the widest source's)")
+    add("--steps", type=count, metavar="N", help="of training (default: until the loss settles)")
+    add("--corpus", metavar="NAME", help="semcor, or a NAME.data.xml; without it, neighbours only")
+    add("--encoder", metavar="NAME", help="the one that the sources were made with")
+    add_machine_flags(parser)
+
+
+def add_commands(command: NewCommand) -> None:
+    train = command("train", "Make a store from a recipe, from vector files or from a glossary.")
+    train.set_defaults(run=_train)
+    _add_recipe_flags(train)
+    train.flag("out", "the store to write", type=Path, default="metasense.h5", metavar="FILE")
+    train.flag("glossary", "your own senses, as CSV or JSON lines", type=Path, metavar="FILE")
+    train.flag("with-wordnet", "add the glossary to the senses of --store", action="store_true")
+    add_store_flag(train)
+
+    evaluate = command("evaluate", "Score a store on the five WSD test sets, ALL and WiC.")
+    evaluate.set_defaults(run=_evaluate)
+    evaluate.flag("url", "score the service that runs here instead")
+    evaluate.flag("api-key", "that service's bearer key", metavar="KEY")
+    evaluate.flag("dev", "use SemEval-2007 and WiC dev only", action="store_true")
+    evaluate.flag("json", "print JSON", action="store_true")
+    add_model_flags(evaluate)
+
+    compare = command("compare", "Make the paper's tables and a bias report for some sources.")
+    compare.set_defaults(run=_compare)
+    _add_recipe_flags(compare)
+    compare.flag("out", "the folder to write", type=Path, default="comparison", metavar="FOLDER")
+
+    for parser in (train, evaluate, compare):
+        parser.flag(
+            "data",
+            "holds SemCor, the WSD sets and WiC (default: download)",
+            type=Path,
+            metavar="FOLDER",
+        )
+
+    export = command("export", "Write a store's vectors as .npz, or word2vec .txt or .bin.")
+    export.set_defaults(run=_export)
+    add_store_flag(export)
+    export.flag("out", "the file to write", type=Path, required=True, metavar="FILE")

@@ -1,0 +1,62 @@
+"""The store that is being served, and taking up a new one without dropping a request."""
+
+import logging
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from metasense.app.model import Model
+from metasense.app.parts import Options, Parts
+from metasense.store.errors import MetaSenseError
+
+logger = logging.getLogger("metasense")
+_POLL_SECONDS = 1.0
+
+
+@dataclass(frozen=True)
+class Loaded:
+    parts: Parts
+    model: Model
+
+
+def _stamp(path: Path) -> tuple[int, int, int] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_size, status.st_ctime_ns
+
+
+def _load(options: Options, old: Parts | None = None) -> Loaded:
+    parts = Parts(options, old.running_scheduler() if old else None)
+    parts.load_all()
+    return Loaded(parts, Model(parts))
+
+
+class LiveStore:
+    """A request reads `current` once, so it is answered by one store from start to end."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._tried = _stamp(options.store)
+        self.current = _load(options)
+        self.refusals = 0
+
+    def watch(self, stop: threading.Event) -> None:
+        """Reload when the file has changed and then stood still, as a finished copy does."""
+        previous = self._tried
+        while not stop.wait(_POLL_SECONDS):
+            stamp = _stamp(self._options.store)
+            if stamp == previous != self._tried:
+                self._tried = stamp
+                self.reload()
+            previous = stamp
+
+    def reload(self) -> None:
+        try:
+            self.current = _load(self._options, self.current.parts)
+        except (MetaSenseError, MemoryError) as error:
+            self.refusals += 1
+            logger.error("The new store is refused, and the old one goes on serving. %s", error)
+        else:
+            logger.info("Now serving the store with SHA-256 %s", self.current.parts.sha256)

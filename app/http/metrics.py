@@ -1,0 +1,32 @@
+"""Prometheus metrics. Labels hold route templates, never what a user sent."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from metasense.app.http.admission import Admission
+from metasense.app.http.live_store import LiveStore
+
+_SECONDS = (0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
+
+
+class Metrics:
+    def __init__(self, admission: Admission, live: LiveStore) -> None:
+        self.registry = registry = CollectorRegistry()
+        ProcessCollector(registry=registry)
+        self._requests = Counter(
+            "metasense_requests", "Requests answered.", ["route", "status"], registry=registry
+        )
+        self._seconds = Histogram(
+            "metasense_request_seconds",
+            "Time to answer.",
+            ["route"],
+            buckets=_SECONDS,
+            registry=registry,
+        )
+        queue = Gauge("metasense_queue", "Requests at the encoder or waiting.", registry=registry)
+        queue.set_function(lambda: admission.occupied)
+        refused = Gauge("metasense_stores_refused", "New stores refused.", registry=registry)
+        refused.set_function(lambda: live.refusals)
+
+    def record(self, route: str, status: int, seconds: float) -> None:
+        self._requests.labels(route, status).inc()
+        self._seconds.labels(route).observe(seconds)

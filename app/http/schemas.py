@@ -1,0 +1,122 @@
+"""Request and response bodies."""
+
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+
+from metasense.app.model import DEFAULT_K, DEFAULT_TOP_K
+from metasense.app.results import Comparison, Neighbour, Sense, Word
+from metasense.app.summary import StoreInfo
+from metasense.app.targets import PosSpelling, Span, Target, Term
+
+# Any constraint makes pydantic refuse a lone surrogate, which could not be sent back as JSON.
+Text = Annotated[str, Field(min_length=0)]
+Count = Annotated[int, Field(ge=1, strict=True)]
+
+_DISAMBIGUATE: dict[str, Any] = {"text": "He rowed to the bank.", "targets": [{"word": "bank"}]}
+_WIC: dict[str, Any] = {
+    "word": "bank",
+    "sentence1": "He rowed to the bank.",
+    "sentence2": "My bank raised its fees.",
+}
+
+
+def _request(*examples: dict[str, Any]) -> ConfigDict:
+    return ConfigDict(extra="forbid", json_schema_extra={"examples": list(examples)})
+
+
+class DisambiguateRequest(BaseModel):
+    model_config = _request(_DISAMBIGUATE, {"text": "She gave up sugar.", "top_k": 1})
+
+    text: Text
+    targets: list[Target] | None = Field(None, description="Leave out for every content word.")
+    top_k: Count = Field(DEFAULT_TOP_K, description="The sense and its alternatives together.")
+    min_confidence: float = Field(
+        0.0, ge=0, le=1, strict=True, description="Below this, `sense` is null."
+    )
+
+
+class WicRequest(BaseModel):
+    model_config = _request(_WIC)
+
+    word: Term
+    sentence1: Text
+    sentence2: Text
+    span1: Span | None = Field(None, description="Needed if the word occurs twice.")
+    span2: Span | None = None
+    lemma: Term | None = Field(None, description="Trusted, whatever the spans read.")
+    pos: PosSpelling | None = None
+
+
+class SearchRequest(BaseModel):
+    model_config = _request({"text": "She posted a selfie.", "target": {"word": "selfie"}})
+
+    text: Text
+    target: Target
+    k: Count = DEFAULT_K
+
+
+class DisambiguateBatch(BaseModel):
+    model_config = _request({"items": [_DISAMBIGUATE]})
+
+    # Items are checked one by one, so that a bad one does not fail the others.
+    items: list[SkipValidation[DisambiguateRequest]]
+
+
+class WicBatch(BaseModel):
+    model_config = _request({"items": [_WIC]})
+
+    items: list[SkipValidation[WicRequest]]
+
+
+class Problem(BaseModel):
+    code: str = Field(examples=["invalid_request"])
+    message: str = Field(examples=["The word 'bank' is not in the text, in any form."])
+
+
+class Refusal(BaseModel):
+    error: Problem
+
+
+class Words(BaseModel):
+    words: list[Word]
+
+
+class WordsBatch(BaseModel):
+    results: list[Words | Refusal]
+
+
+class ComparisonBatch(BaseModel):
+    results: list[Comparison | Refusal]
+
+
+class Neighbours(BaseModel):
+    neighbours: list[Neighbour]
+
+
+class SenseNeighbours(BaseModel):
+    sense: Sense
+    neighbours: list[Neighbour]
+
+
+class Senses(BaseModel):
+    senses: list[Sense]
+
+
+class Status(BaseModel):
+    status: str = Field(examples=["ok"])
+
+
+class EncoderInfo(BaseModel):
+    name: str
+    revision: str | None
+    runtime: str
+    threads: int
+
+
+class Info(BaseModel):
+    version: str
+    store: StoreInfo
+    encoder: EncoderInfo | None = Field(description="Null for a store that cannot read text.")
+    definitions: bool
+    limits: dict[str, int]

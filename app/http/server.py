@@ -1,0 +1,61 @@
+"""Run the service under uvicorn, with JSON logs."""
+
+import gc
+import json
+import logging
+import socket
+from datetime import UTC, datetime
+
+import uvicorn
+
+from metasense.app.http.application import create_app
+from metasense.app.http.live_store import LiveStore
+from metasense.app.http.settings import Settings
+from metasense.app.parts import Options
+from metasense.store.errors import ResourceError
+
+logger = logging.getLogger("metasense")
+#: Longer than a proxy's usual 60 s, so that we never close a connection that it is about to use.
+_KEEP_ALIVE_SECONDS = 75
+
+
+class JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        line = {"time": time, "level": record.levelname.lower(), "message": record.getMessage()}
+        return json.dumps(line | getattr(record, "fields", {}))
+
+
+def _claim(host: str, port: int) -> socket.socket:
+    """Bind before loading, to fail early. Nothing can connect until uvicorn listens."""
+    try:
+        family, kind, protocol, _, address = socket.getaddrinfo(
+            host, port, type=socket.SOCK_STREAM
+        )[0]
+        claimed = socket.socket(family, kind, protocol)
+        if hasattr(socket, "SO_REUSEPORT"):  # Not on Windows, where this would share the port.
+            claimed.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        claimed.bind(address)
+    except (OSError, OverflowError, UnicodeError) as error:
+        raise ResourceError(
+            f"Cannot listen on {host}, port {port} ({error}). Choose another --host or --port."
+        ) from error
+    return claimed
+
+
+def serve(options: Options, settings: Settings, host: str, port: int) -> None:
+    for handler in logging.getLogger().handlers:
+        handler.setFormatter(JsonFormatter())
+    with _claim(host, port) as claimed:
+        # Loading makes a million objects that live for ever; collecting among them is wasted time.
+        gc.disable()
+        app = create_app(LiveStore(options), settings)
+        gc.freeze()
+        gc.enable()
+        claimed.listen()
+        shown = f"[{host}]" if ":" in host else host
+        logger.info("Ready at http://%s:%d", shown, claimed.getsockname()[1])
+        config = uvicorn.Config(
+            app, log_config=None, access_log=False, timeout_keep_alive=_KEEP_ALIVE_SECONDS
+        )
+        uvicorn.Server(config).run([claimed])

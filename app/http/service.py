@@ -1,0 +1,31 @@
+"""What the routes of one running service share."""
+
+from fastapi import Request
+
+from metasense.app.http.admission import Admission
+from metasense.app.http.live_store import LiveStore
+from metasense.app.http.metrics import Metrics
+from metasense.app.http.settings import Settings
+from metasense.app.model import Model
+from metasense.store.errors import InputError
+
+
+class Service:
+    def __init__(self, live: LiveStore, settings: Settings) -> None:
+        self.live = live
+        self.settings = settings
+        self.admission = Admission(settings.limits.max_queue)
+        self.metrics = Metrics(self.admission, live)
+
+    @property
+    def model(self) -> Model:
+        return self.live.current.model
+
+    def check_count(self, name: str, count: int) -> None:
+        if count > (limit := self.settings.limits.max_k):
+            raise InputError(f"{name} is {count}, past the limit of {limit}. Ask for fewer.")
+
+
+def service_of(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service

@@ -1,0 +1,25 @@
+"""The service's settings. Each is a flag of `metasense serve` and a METASENSE_* variable."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+def _setting(default: Any, explanation: str) -> Any:
+    return field(default=default, metadata={"help": explanation})
+
+
+@dataclass(frozen=True)
+class Limits:
+    max_body_bytes: int = _setting(4_000_000, "largest request body")
+    max_text_chars: int = _setting(200_000, "longest text or sentence")
+    max_targets: int = _setting(10_000, "most targets for one text")
+    max_items: int = _setting(256, "most items in a batch")
+    max_k: int = _setting(1000, "largest k and top_k")
+    max_queue: int = _setting(64, "requests that may be at the encoder or waiting for it")
+
+
+@dataclass(frozen=True)
+class Settings:
+    limits: Limits = field(default_factory=Limits)
+    api_key: str | None = None
+    cors_origins: tuple[str, ...] = ()

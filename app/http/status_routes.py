@@ -1,0 +1,52 @@
+"""The routes that tell operators about the service."""
+
+from dataclasses import asdict
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import PlainTextResponse
+from prometheus_client import generate_latest
+
+from metasense.app.http import schemas
+from metasense.app.http.refusals import documented
+from metasense.app.http.service import service_of
+from metasense.app.summary import summarise
+
+router = APIRouter(tags=["Service"])
+
+
+@router.get("/health")
+async def health() -> schemas.Status:
+    """The process is alive."""
+    return schemas.Status(status="ok")
+
+
+@router.get("/ready")
+async def ready() -> schemas.Status:
+    """Everything is loaded. The port opens only then, and closes when draining begins."""
+    return schemas.Status(status="ready")
+
+
+@router.get("/info", responses=documented(401))
+async def info(request: Request) -> schemas.Info:
+    """Which store is live, how it was made, and the limits."""
+    service = service_of(request)
+    parts = service.live.current.parts
+    encoder = None
+    if scheduler := parts.running_scheduler():
+        spec, runtime = scheduler.encoder.spec, scheduler.encoder.runtime
+        encoder = schemas.EncoderInfo(
+            name=spec.name, revision=spec.revision, runtime=runtime, threads=parts.threads
+        )
+    return schemas.Info(
+        version=request.app.version,
+        store=summarise(parts),
+        encoder=encoder,
+        definitions=parts.catalogue().has_definitions,
+        limits=asdict(service.settings.limits),
+    )
+
+
+@router.get("/metrics", response_class=PlainTextResponse, responses=documented(401))
+async def metrics(request: Request) -> Response:
+    """Counts and timings in Prometheus's text format."""
+    return PlainTextResponse(generate_latest(service_of(request).metrics.registry))

@@ -1,0 +1,119 @@
+"""The routes that run the encoder, and so pass through the queue."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from fastapi import APIRouter, Request, Response
+from pydantic import BaseModel
+
+from metasense.app.http import schemas
+from metasense.app.http.refusals import REFUSED, TooLargeError, documented, explain
+from metasense.app.http.service import Service, service_of
+from metasense.app.model import Model
+from metasense.app.results import Comparison
+from metasense.app.scheduler import AbandonedError, map_in_threads
+
+router = APIRouter(tags=["Text"], responses=documented(400, 401, 413, 422, 429))
+
+Body = TypeVar("Body", schemas.DisambiguateRequest, schemas.WicRequest)
+Answer = TypeVar("Answer", bound=BaseModel)
+
+
+def _check_size(what: str, size: int, limit: int) -> None:
+    if size > limit:
+        raise TooLargeError(f"{size} {what} are past the limit of {limit}. Send fewer at once.")
+
+
+def _check(
+    body: schemas.DisambiguateRequest | schemas.WicRequest | schemas.SearchRequest, service: Service
+) -> None:
+    limits = service.settings.limits
+    texts = (
+        [body.sentence1, body.sentence2] if isinstance(body, schemas.WicRequest) else [body.text]
+    )
+    _check_size("characters", max(map(len, texts)), limits.max_text_chars)
+    if isinstance(body, schemas.DisambiguateRequest):
+        _check_size("targets", len(body.targets or ()), limits.max_targets)
+        service.check_count("top_k", body.top_k)
+    elif isinstance(body, schemas.SearchRequest):
+        service.check_count("k", body.k)
+
+
+def _words(model: Model, body: schemas.DisambiguateRequest) -> schemas.Words:
+    words = model.disambiguate(
+        body.text, body.targets, top_k=body.top_k, min_confidence=body.min_confidence
+    )
+    return schemas.Words(words=words)
+
+
+def _comparison(model: Model, body: schemas.WicRequest) -> Comparison:
+    span1, span2 = (span and (span.start, span.end) for span in (body.span1, body.span2))
+    sentences = body.sentence1, body.sentence2
+    return model.wic(
+        body.word, *sentences, span1=span1, span2=span2, lemma=body.lemma, pos=body.pos
+    )
+
+
+def _batch(
+    service: Service,
+    items: Sequence[Any],
+    kind: type[Body],
+    answer: Callable[[Model, Body], Answer],
+) -> Callable[[], list[Answer | schemas.Refusal]]:
+    _check_size("items", len(items), service.settings.limits.max_items)
+    loaded = service.live.current
+
+    def one(item: Any) -> Answer | schemas.Refusal:
+        try:
+            body = kind.model_validate(item)
+            _check(body, service)
+            return answer(loaded.model, body)
+        except AbandonedError:
+            raise
+        except REFUSED as error:
+            return schemas.Refusal(error=explain(error)[1])
+
+    return lambda: list(map_in_threads(one, items, loaded.parts.threads + 1))
+
+
+@router.post("/disambiguate", response_model=schemas.Words)
+async def disambiguate(body: schemas.DisambiguateRequest, request: Request) -> Response:
+    """Give the sense of each target, or of every content word, in text order."""
+    service = service_of(request)
+    _check(body, service)
+    return await service.admission.run(request, lambda: _words(service.model, body))
+
+
+@router.post("/wic", response_model=Comparison)
+async def wic(body: schemas.WicRequest, request: Request) -> Response:
+    """Say whether a word means the same in two sentences."""
+    service = service_of(request)
+    _check(body, service)
+    return await service.admission.run(request, lambda: _comparison(service.model, body))
+
+
+@router.post("/search", response_model=schemas.Neighbours)
+async def search(body: schemas.SearchRequest, request: Request) -> Response:
+    """Find the senses nearest to one use of a word, in the whole inventory."""
+    service = service_of(request)
+    _check(body, service)
+    return await service.admission.run(
+        request,
+        lambda: schemas.Neighbours(neighbours=service.model.search(body.text, body.target, body.k)),
+    )
+
+
+@router.post("/disambiguate/batch", response_model=schemas.WordsBatch)
+async def disambiguate_batch(body: schemas.DisambiguateBatch, request: Request) -> Response:
+    """One result or one error for each item."""
+    service = service_of(request)
+    results = _batch(service, body.items, schemas.DisambiguateRequest, _words)
+    return await service.admission.run(request, lambda: schemas.WordsBatch(results=results()))
+
+
+@router.post("/wic/batch", response_model=schemas.ComparisonBatch)
+async def wic_batch(body: schemas.WicBatch, request: Request) -> Response:
+    """One result or one error for each item."""
+    service = service_of(request)
+    results = _batch(service, body.items, schemas.WicRequest, _comparison)
+    return await service.admission.run(request, lambda: schemas.ComparisonBatch(results=results()))

@@ -1,0 +1,1 @@
+"""Measure a store as its users meet it. Nothing here needs torch."""

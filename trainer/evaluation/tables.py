@@ -1,0 +1,24 @@
+"""Markdown tables."""
+
+import re
+from collections.abc import Mapping
+
+Table = Mapping[str, Mapping[str, object]]
+
+
+def _cell(value: object) -> str:
+    """Sources are named by users, so marks in a name must stay text."""
+    return "" if value is None else re.sub(r"([|<\\`*\[])", r"\\\1", " ".join(str(value).split()))
+
+
+def markdown(title: str, table: Table) -> str:
+    columns = list(dict.fromkeys(column for row in table.values() for column in row))
+    rows = [[title, *columns], *([name, *map(row.get, columns)] for name, row in table.items())]
+    cells = [[_cell(value) for value in row] for row in rows]
+    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
+    cells.insert(1, ["-" * width for width in widths])
+    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
+
+
+def report(tables: Mapping[str, Table]) -> str:
+    return "\n\n".join(markdown(title, table) for title, table in tables.items() if table) + "\n"

@@ -1,0 +1,34 @@
+"""Word-in-Context accuracy."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+from tqdm import tqdm
+
+from metasense.store.encoder import usable_cores
+from metasense.trainer.evaluation.client import Client
+from metasense.trainer.evaluation.measures import calibration_error, percent
+from metasense.trainer.wic_data import Pair
+
+
+def wic_scores(client: Client, pairs: Sequence[Pair]) -> dict[str, object]:
+    def probability(pair: Pair) -> float:
+        body: dict[str, object] = {"word": pair.lemma, "lemma": pair.lemma, "pos": pair.pos}
+        for number, use in enumerate((pair.first, pair.second), 1):
+            body |= {
+                f"sentence{number}": use.text,
+                f"span{number}": {"start": use.start, "end": use.end},
+            }
+        return float(client.wic(body)["probability"])
+
+    with ThreadPoolExecutor(usable_cores()) as pool:
+        probabilities = np.array(
+            list(tqdm(pool.map(probability, pairs), "WiC", len(pairs), mininterval=1))
+        )
+    same = np.array([pair.same_sense for pair in pairs])
+    return {
+        "pairs": len(pairs),
+        "accuracy": percent((probabilities >= 0.5) == same),
+        "calibration error": calibration_error(probabilities, same),
+    }
