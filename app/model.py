@@ -90,8 +90,8 @@ class Model:
         """Whether `word` means the same in both sentences. If it occurs twice, give its span."""
         tagger, analyses = self._parts.tagger(), []
         for number, (text, span) in enumerate([(sentence1, span1), (sentence2, span2)], 1):
-            place = {"start": span[0], "end": span[1]} if span else {}
             try:
+                place = {} if span is None else as_target(span).model_dump(include={"start", "end"})
                 target = as_target({"word": word, "lemma": lemma, "pos": pos, **place})
                 analyses.append(self._one_use(text, target, f"span{number}"))
             except InputError as error:

@@ -92,11 +92,11 @@ class Parts:
 
     def load_all(self) -> None:
         with ThreadPoolExecutor(2) as pool:
-            native = [pool.submit(self.running_scheduler), pool.submit(self.index)]
+            scheduler, index = pool.submit(self.running_scheduler), pool.submit(self.index)
             self.lexicon()
             self.catalogue()
-            for part in native:
-                part.result()
+            scheduler.result()
+            index.result()
         if self.store.tagging:
             self.tagger()
         self.store.inventory.resolve(self.store.inventory.keys[0])

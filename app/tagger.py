@@ -89,7 +89,9 @@ class Tagger:
         units = np.array(sorted(rows_of, key=spans.__getitem__), np.int64)
         classes = self._classes(contexts.word[units])
         content = (classes[:, FUNCTION_WORD] < 0.5) | (units >= len(words))
-        mentions = [Mention(*spans[at], rows_of[at]) for at in units[content].tolist()]
+        mentions = [
+            Mention(spans[at][0], spans[at][1], rows_of[at]) for at in units[content].tolist()
+        ]
         return self._analyse(text, mentions, contexts[units[content]], classes[content])
 
     def _joined(
@@ -113,7 +115,7 @@ class Tagger:
 
     def _classes(self, word_vectors: np.ndarray) -> np.ndarray:
         probabilities = softmax(self._tagging.word_classes.logits(word_vectors))
-        return np.maximum(probabilities, _LEAST_CLASS_PROBABILITY)
+        return probabilities.clip(_LEAST_CLASS_PROBABILITY)
 
     def _analyse(
         self, text: str, mentions: Sequence[Mention], contexts: Contexts, classes: np.ndarray

@@ -158,7 +158,8 @@ class MentionFinder:
 
     def _marks_of_word(self, word: str) -> set[str | int]:
         """A word that the inventory lacks is matched by the suffix rules alone."""
-        return {f"={fold(word)}", *(self._senses_of(word) or [fold(word)])}
+        senses = self._senses_of(word)
+        return {f"={fold(word)}", *senses} if senses else {f"={fold(word)}", fold(word)}
 
     def _is_form_of(self, written: str, word: str) -> bool:
         return not self._marks_of_use(written).isdisjoint(self._marks_of_word(word))
@@ -170,7 +171,7 @@ class MentionFinder:
         by_spelling = defaultdict(list)
         for start, end in words + [(words[p.first][0], words[p.last - 1][1]) for p in phrases]:
             by_spelling[self._text[start:end]].append((start, end))
-        found = defaultdict(list)
+        found: dict[str | int, list[tuple[int, int]]] = defaultdict(list)
         for written, spans in by_spelling.items():
             for mark in self._marks_of_use(written):
                 found[mark] += spans

@@ -89,7 +89,7 @@ class Passage:
         word = sentence = totals = np.empty((0, 0), np.float32)
         for at, states in encoded:
             window = self.windows[at]
-            mixed = weights @ states.astype(np.float32, copy=False)
+            mixed = np.einsum("l,plw->pw", weights, states.astype(np.float32, copy=False))
             if not totals.size:
                 totals = np.zeros((len(self.windows), mixed.shape[1]), np.float32)
                 word, sentence = np.zeros((2, len(self._ranges), mixed.shape[1]), np.float32)
@@ -111,7 +111,6 @@ class Passage:
 
 def _means(states: np.ndarray, ranges: np.ndarray) -> np.ndarray:
     """The mean of each range of rows; the part of a range outside the window is left out."""
-    running = np.zeros((len(states) + 1, states.shape[1]))
-    np.cumsum(states, axis=0, out=running[1:])
-    lo, hi = ranges.clip(0, len(states)).T
-    return np.asarray((running[hi] - running[lo]) / (hi - lo)[:, None])
+    lo, hi = ranges.clip(0, len(states)).T[:, :, None]
+    places = np.arange(len(states))
+    return np.asarray((((lo <= places) & (places < hi)) / (hi - lo)).astype(np.float32) @ states)

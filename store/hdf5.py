@@ -81,13 +81,10 @@ def _flatten(store: Store) -> dict[str, np.ndarray]:
 
 
 def _tagging(arrays: Arrays, encoder: dict[str, Any], reading: dict[str, Any]) -> Tagging:
-    return _rebuild(
-        Tagging,
-        arrays,
-        "tagging",
-        encoder=EncoderSpec(**encoder | {"layers": tuple(encoder["layers"])}),
-        reading=Reading(**reading | {"layer_weights": tuple(reading["layer_weights"])}),
-    )
+    encoder["layers"] = tuple(encoder["layers"])
+    reading["layer_weights"] = tuple(reading["layer_weights"])
+    given = {"encoder": EncoderSpec(**encoder), "reading": Reading(**reading)}
+    return _rebuild(Tagging, arrays, "tagging", **given)
 
 
 def _assemble(arrays: Arrays) -> Store:

@@ -1,5 +1,6 @@
 """Find an encoder's files: in a folder, in the Hugging Face cache, or on the hub."""
 
+import errno
 import json
 import logging
 from pathlib import Path
@@ -10,6 +11,7 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from metasense.store.errors import ResourceError, first_line
 
 logger = logging.getLogger("metasense")
+_DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS}
 
 
 def encoder_file(name: str, revision: str | None, filename: str) -> Path:
@@ -25,6 +27,11 @@ def encoder_file(name: str, revision: str | None, filename: str) -> Path:
         logger.info("Downloading %s of %s (once only)", filename, name)
         return Path(hf_hub_download(name, filename, revision=revision))
     except Exception as error:  # The hub's client raises from three HTTP and OS hierarchies.
+        if getattr(error, "errno", None) in _DISK_FAULTS:
+            raise ResourceError(
+                f"Cannot save {filename} of the encoder {name} ({first_line(error)}). Check the "
+                "permissions and free space of the Hugging Face cache, or set HF_HOME."
+            ) from error
         raise ResourceError(
             f"Cannot fetch {filename} of the encoder {name} ({first_line(error)}). Check the name "
             "and the connection to huggingface.co, or pass a folder that holds it with --encoder."

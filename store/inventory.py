@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 from metasense.store.errors import InputError, UnknownSenseError
 
@@ -93,13 +93,14 @@ class Inventory:
         return self.synsets[row] == self.keys[row]
 
     def select(self, rows: Sequence[int]) -> "Inventory":
-        return replace(self, **{c: [getattr(self, c)[row] for row in rows] for c in _COLUMNS})
+        columns: dict[str, Any] = {c: [getattr(self, c)[row] for row in rows] for c in _COLUMNS}
+        return replace(self, **columns)
 
     def extended(self, other: "Inventory", version: str) -> "Inventory":
-        columns = {column: [*getattr(self, column), *getattr(other, column)] for column in _COLUMNS}
+        columns: dict[str, Any] = {c: [*getattr(self, c), *getattr(other, c)] for c in _COLUMNS}
         return replace(self, version=version, **columns)
 
-    def senses(self, lemma: str, pos: Pos | None = None) -> list[int]:
+    def senses(self, lemma: str, pos: str | None = None) -> list[int]:
         rows = self.lemma_to_rows.get(lemma, ())
         return [row for row in rows if pos is None or self.parts_of_speech[row] == pos]
 

@@ -55,7 +55,7 @@ class OnnxBackend:
         by_length = defaultdict(list)
         for at, window in enumerate(windows):
             by_length[len(window)].append(at)
-        results = {}
+        results: dict[int, np.ndarray] = {}
         for length, members in by_length.items():
             size = max(1, _PIECES_IN_A_CALL // length)
             for first in range(0, len(members), size):

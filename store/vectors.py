@@ -71,7 +71,8 @@ def _encode(vectors: np.ndarray, levels: np.ndarray) -> np.ndarray:
 
 
 def _lloyd(values: np.ndarray) -> np.ndarray:
-    levels = np.linspace(*np.quantile(values, [0.003, 0.997]), _LEVELS)
+    lowest, highest = np.quantile(values, [0.003, 0.997])
+    levels = np.linspace(lowest, highest, _LEVELS)
     for _ in range(_ROUNDS):
         codes = _nearest(values, levels)
         counts = np.bincount(codes, minlength=_LEVELS)

@@ -8,6 +8,7 @@ from metasense.store.heads import softmax, unit
 
 #: The first features are the paper's six cosines, averaged over both orders of the uses.
 PAPER_FEATURES = 4
+FEATURE_COUNT = 11
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def open_payload(path: Path, member: str | None, stack: ExitStack) -> IO[bytes] 
                 return zipped
             stream = stack.enter_context(zipped.open(_choose(path, names, member)))
         elif start[257:262] == b"ustar":
-            tarred = stack.enter_context(tarfile.open(fileobj=stream, mode="r:"))
+            tarred = stack.enter_context(tarfile.TarFile(fileobj=stream))
             names = [entry.name for entry in tarred if entry.isfile()]
             stream = tarred.extractfile(_choose(path, names, member)) or io.BytesIO()
         else:

@@ -6,7 +6,8 @@ import gzip
 import lzma
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -41,6 +42,15 @@ class Document:
     @property
     def tagged(self) -> list[Token]:
         return [token for token in self.tokens if token.keys]
+
+    def sentences(self) -> Iterator["Document"]:
+        """Each sentence as a document of its own."""
+        for lo, hi in pairwise([*self.sentence_starts, len(self.text)]):
+            inside = (token for token in self.tokens if lo <= token.start < hi)
+            tokens = [
+                replace(token, start=token.start - lo, end=token.end - lo) for token in inside
+            ]
+            yield Document(self.id, self.text[lo:hi].rstrip(), [0], tokens)
 
     def append(self, words: list[str]) -> list[tuple[int, int]]:
         """Add a tokenised sentence, spaced as people write, and return each word's span."""
@@ -100,7 +110,7 @@ def read_corpus(xml: Path, key_file: Path) -> list[Document]:
         root = ElementTree.fromstring(read_bytes(xml).lstrip())
     except (ElementTree.ParseError, LookupError, ValueError) as error:
         raise ResourceError(f"{xml} is not well-formed XML ({error}). Mend that place.") from error
-    documents = []
+    documents: list[Document] = []
     for text in root.iter("text"):
         document = Document(text.get("id", str(len(documents))))
         for sentence in text.iter("sentence"):

@@ -1,5 +1,6 @@
 """Find SemCor, the WSD test sets and WiC in a data folder, or fetch them."""
 
+import logging
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +10,7 @@ from metasense.store.errors import ResourceError, first_line
 from metasense.store.files import cache_folder, replacing
 from metasense.trainer.corpus import Document, read_corpus, read_lines
 
+logger = logging.getLogger("metasense")
 FRAMEWORK_URL = "http://lcl.uniroma1.it/wsdeval/data/WSD_Evaluation_Framework.zip"
 WIC_URL = "https://pilehvar.github.io/wic/package/WiC_dataset.zip"
 WIC_SHA256 = "f1a2fb67d903c5b9b1180f1035d4228f7c0254e8f5f868d556235457046bd4b2"
@@ -111,6 +113,13 @@ class Datasets:
 
     def wic(self) -> Path:
         return self._file("dev.data.txt", "test.gold.txt").parent.parent
+
+    def bias_examples(self) -> Path | None:
+        """The SSSB files state no licence, so they are used only where a user has put them."""
+        found = _search(self.chosen or cache_folder() / "data", "gender-bias.txt")
+        if found is None:
+            logger.info("No bias report: the SSSB files are not in the data folder.")
+        return found and found.parent
 
     def _file(self, name: str, companion: str) -> Path:
         folder = self.chosen or cache_folder() / "data"

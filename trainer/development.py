@@ -51,7 +51,7 @@ class Scored:
     @property
     def best(self) -> np.ndarray:
         """Each use's best entry of `candidates`."""
-        return np.lexsort((-self.logits, self.candidates.owners))[self.candidates.bounds[:-1]]
+        return np.lexsort((-self.logits, self.candidates.owners)).take(self.candidates.bounds[:-1])
 
     @property
     def correct(self) -> np.ndarray:

@@ -16,7 +16,7 @@ def export(store: Store, out: Path) -> int:
     if (suffix := out.suffix.lower()) not in SUFFIXES:
         raise InputError(f"Cannot tell a format from {out.name}. End it in {', '.join(SUFFIXES)}.")
     rows = np.flatnonzero(store.covered)
-    keys, vectors = [store.inventory.keys[row] for row in rows], store.vectors[rows]
+    keys, vectors = [store.inventory.keys[row] for row in rows.tolist()], store.vectors[rows]
     if suffix != ".npz" and (spaced := next((key for key in keys if " " in key), None)):
         raise InputError(
             f"word2vec files cannot hold the key {spaced!r}: it has a space. Use .npz."

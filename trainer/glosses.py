@@ -53,7 +53,8 @@ def headword_vectors(wordnet: WordNet, cache: CachedEncoder) -> tuple[np.ndarray
     the definition.
     """
     inventory = wordnet.inventory
-    texts, covered, picks = [], [], []
+    texts, covered = [], []
+    picks: list[tuple[int, int]] = []
     count = 0
     for synset in wordnet.synsets:
         rows = inventory.synset_to_rows[synset.id]

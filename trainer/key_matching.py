@@ -72,7 +72,8 @@ def as_source(
 
 def inventory_for(keys: Sequence[str], wordnet: Inventory) -> Inventory:
     """The WordNet synsets that the keys touch, then every other key as a sense of its own."""
-    touched, own = set(), []
+    touched: set[int] = set()
+    own = []
     for key in dict.fromkeys(keys):
         rows = rows_for(wordnet, key)
         touched.update(wordnet.synset_to_rows[wordnet.synsets[rows[0]]] if rows else ())

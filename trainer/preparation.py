@@ -59,6 +59,7 @@ class Prepared:
     #: The recipe's development set, or else the held-back documents.
     development: Uses
     wic: Path | None
+    bias_examples: Path | None
     hashes: dict[str, str]
 
 
@@ -151,5 +152,6 @@ def prepare(recipe: Recipe, settings: CorpusSettings, places: Places, device: st
         uses.where(held),
         checking,
         wic,
+        datasets.bias_examples(),
         hashes,
     )

@@ -123,21 +123,23 @@ class _Ranker(nn.Module):
     def forward(self, batch: _Batch, contrast: float) -> torch.Tensor:
         senses = functional.normalize(batch.senses @ self.projection)
         queries = functional.normalize(batch.contexts @ self.context)
-        similarities = self.log_temperature.exp() * (queries @ senses.T)
+        queries = self.log_temperature.exp() * queries
         prior = (batch.prior_features * self.prior_weights[batch.is_example]).sum(dim=1)
-        own = similarities[batch.owners, batch.places]
+        own = (queries.index_select(0, batch.owners) * senses.index_select(0, batch.places)).sum(1)
         raised = (own + prior + batch.cues @ self.cue_weights).double().exp()
         zeros = raised.new_zeros(len(queries))
         right = zeros.index_add(0, batch.owners, raised * batch.right)
         losses = zeros.index_add(0, batch.owners, raised).log() - right.log()
         if contrast:
+            # The batch's other gold senses are rivals too, whatever their lemmas.
+            rivals = queries @ senses.index_select(0, batch.places[batch.right].unique()).T
             gold = zeros.index_add(0, batch.owners, own.double().exp() * batch.right)
-            losses = losses + contrast * (similarities.logsumexp(dim=1) - gold.log())
+            losses = losses + contrast * (rivals.logsumexp(dim=1) - gold.log())
         return (losses * batch.weights).mean()
 
     def merger(self) -> Merger:
         arrays = {name: value.detach().cpu().numpy() for name, value in self.named_parameters()}
-        scales = np.repeat(np.float32(_CONTEXT_SCALES), len(self.context) // 3)[:, None]
+        scales = np.repeat(np.array(_CONTEXT_SCALES, np.float32), len(self.context) // 3)[:, None]
         return Merger(
             arrays["projection"],
             arrays["context"] * scales,

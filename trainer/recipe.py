@@ -180,7 +180,8 @@ def read_recipe(name: str) -> Recipe:
             f"No recipe at {name}. Give a TOML file or one of {', '.join(packaged)}."
         )
     try:
-        return checked_recipe(tomllib.loads(read_text(path)), str(path), path.parent)
+        folder = Path() if path.parent == PACKAGED else path.parent
+        return checked_recipe(tomllib.loads(read_text(path)), str(path), folder)
     except tomllib.TOMLDecodeError as error:
         raise ResourceError(f"{path} is not valid TOML: {error}.") from error
 

@@ -20,6 +20,7 @@ from metasense.store.hdf5 import read_store, write_store
 from metasense.store.heads import ContextHead, WicHead
 from metasense.store.vectors import SenseVectors
 from metasense.trainer import wic_head
+from metasense.trainer.bias import bias_table
 from metasense.trainer.development import Scored, context_head, sharpened
 from metasense.trainer.evaluation.measures import percent
 from metasense.trainer.key_matching import as_source, inventory_for, read_key_map
@@ -85,9 +86,7 @@ def calibrate(
         development = Scored.of(prepared.development, prepared.lexicon, vectors, head)
         scores[Path(settings.development).name] = percent(development.correct)
     if prepared.wic:
-        scores["WiC dev"] = percent(
-            wic_head.correct(wic.with_senses, maker.from_wic(prepared.wic, "dev"))
-        )
+        scores["WiC dev"] = percent(wic_head.correct(wic, maker.from_wic(prepared.wic, "dev")))
     return Calibrated(vectors, head, sharpness, wic, scores)
 
 
@@ -191,9 +190,13 @@ def _train_with_corpus(
         "development_scores": calibrated.scores,
         "wordnet_licence": prepared.materials.wordnet.licence,
     }
-    records = _records(knowledge.sources, builder.bases, merger)
+    inventory, vectors = prepared.lexicon.inventory, _vectors(recipe, knowledge, merger)
+    if sssb := prepared.bias_examples:
+        about["bias"] = bias_table(
+            sssb, inventory, knowledge.sources, {"merged": vectors.__getitem__}
+        )
     return Store(
-        prepared.lexicon.inventory, _vectors(recipe, knowledge, merger), records, tagging, about
+        inventory, vectors, _records(knowledge.sources, builder.bases, merger), tagging, about
     )
 
 

@@ -29,6 +29,7 @@ class Use:
     #: Uses of one group, such as a document, are held back and cross-fitted together.
     group: int
     is_example: bool = False
+    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -138,17 +139,22 @@ class Reader:
 
 
 def corpus_uses(
-    documents: Sequence[Document], lexicon: Lexicon, reader: Reader, label: str
+    documents: Sequence[Document],
+    lexicon: Lexicon,
+    reader: Reader,
+    label: str,
+    *,
+    names: bool = False,
 ) -> Uses:
-    """The documents' tagged words, without names and without keys that the inventory lacks."""
+    """The documents' tagged words, without keys that the inventory lacks."""
     row_of = lexicon.inventory.key_to_row
 
     def read(index: int) -> Uses | None:
         document, items, spans = documents[index], [], []
         for token in document.tagged:
             gold = tuple(row_of[key] for key in token.keys if key in row_of)
-            if gold and not is_name(document, token):
-                items.append(Use(document.text[token.start : token.end], gold, index))
+            if gold and (names or not is_name(document, token)):
+                items.append(Use(document.text[token.start : token.end], gold, index, id=token.id))
                 spans.append((token.start, token.end))
         return Uses(items, reader.document(document, spans)) if items else None
 

@@ -10,10 +10,16 @@ import numpy as np
 
 from metasense.store import scoring
 from metasense.store.contexts import Contexts
-from metasense.store.heads import Classifier, ContextHead, WicHead, softmax
+from metasense.store.heads import ContextHead, WicHead, softmax
 from metasense.store.scoring import Candidates
 from metasense.store.vectors import SenseVectors
-from metasense.store.wic_features import PAPER_FEATURES, Belief, context_features, wic_features
+from metasense.store.wic_features import (
+    FEATURE_COUNT,
+    PAPER_FEATURES,
+    Belief,
+    context_features,
+    wic_features,
+)
 from metasense.store.wordnet import WordNet
 from metasense.trainer.classifiers import fit_logistic
 from metasense.trainer.preparation import Prepared
@@ -27,8 +33,11 @@ _USES_OF_A_LEMMA = 40
 
 @dataclass(frozen=True)
 class Pairs:
+    """`with_senses` is zero where `has_senses` is false."""
+
     with_senses: np.ndarray
     without_senses: np.ndarray
+    has_senses: np.ndarray
     same: np.ndarray
 
 
@@ -77,9 +86,7 @@ class PairMaker:
 
     def from_wic(self, folder: Path, split: str) -> Pairs:
         prepared, inventory = self.prepared, self.prepared.lexicon.inventory
-        pairs = [p for p in read_pairs(folder, split) if inventory.senses(p.lemma, p.pos)]
-        if not pairs:
-            return Pairs(np.empty((0, 0)), np.empty((0, 0)), np.empty(0, bool))
+        pairs = read_pairs(folder, split)
         uses = [use for pair in pairs for use in (pair.first, pair.second)]
         texts, spans = [use.text for use in uses], [[(use.start, use.end)] for use in uses]
         contexts = prepared.reader.sentences(texts, spans, f"Encoding WiC {split}")
@@ -99,26 +106,33 @@ class PairMaker:
         def belief(use: int) -> Belief:
             own = candidates.entries(use)
             rows, word = candidates.rows[own], contexts.word[use].astype(np.float32)
-            return Belief(word, queries[use], rows, self.vectors[rows], softmax(logits[own]))
+            shares = softmax(logits[own]) if len(rows) else logits[own]
+            return Belief(word, queries[use], rows, self.vectors[rows], shares)
 
-        beliefs = [(belief(first), belief(second)) for first, second, _ in pairs]
-        return Pairs(
-            np.array([wic_features(*both, float(self.head.temperature)) for both in beliefs]),
-            np.array([context_features(*both) for both in beliefs]),
-            np.array([same for _, _, same in pairs], bool),
-        )
+        with_senses = np.zeros((len(pairs), FEATURE_COUNT), np.float32)
+        without_senses = np.zeros((len(pairs), 2), np.float32)
+        for at, (first, second, _) in enumerate(pairs):
+            both = belief(first), belief(second)
+            without_senses[at] = context_features(*both)
+            if len(both[0].rows):
+                with_senses[at] = wic_features(*both, float(self.head.temperature))
+        same = np.array([same for _, _, same in pairs], bool)
+        return Pairs(with_senses, without_senses, np.asarray(with_senses.any(axis=1)), same)
 
 
 def fit_wic_head(pairs: Pairs, *, paper_features_only: bool) -> WicHead:
-    features = pairs.with_senses.copy()
+    features = pairs.with_senses[pairs.has_senses]
     if paper_features_only:
         features[:, PAPER_FEATURES:] = 0
     return WicHead(
-        fit_logistic(features, pairs.same), fit_logistic(pairs.without_senses, pairs.same)
+        fit_logistic(features, pairs.same[pairs.has_senses]),
+        fit_logistic(pairs.without_senses, pairs.same),
     )
 
 
-def correct(classifier: Classifier, pairs: Pairs) -> np.ndarray:
-    if not len(pairs.same):
-        return pairs.same
-    return np.asarray((classifier.logits(pairs.with_senses)[:, 0] >= 0) == pairs.same)
+def correct(head: WicHead, pairs: Pairs) -> np.ndarray:
+    informed = head.with_senses.logits(pairs.with_senses)[:, 0]
+    logits = np.where(
+        pairs.has_senses, informed, head.without_senses.logits(pairs.without_senses)[:, 0]
+    )
+    return np.asarray((logits >= 0) == pairs.same)

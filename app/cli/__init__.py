@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from metasense.app.cli import queries, serving, training
+from metasense.app.cli import measuring, queries, serving, training
 from metasense.app.cli.arguments import Parser, printable
 from metasense.store.errors import MetaSenseError
 
@@ -14,11 +14,11 @@ from metasense.store.errors import MetaSenseError
 def _parser() -> Parser:
     parser = Parser(
         prog="metasense",
-        description="WordNet senses for raw English text. Every flag is also a METASENSE_* variable.",
+        description="WordNet senses for raw English text.",
     )
     parser.add_argument("--version", action="version", version=f"metasense {version('metasense')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (serving, queries, training):
+    for group in (serving, queries, training, measuring):
         group.add_commands(
             lambda name, summary: commands.add_parser(name, help=summary, description=summary)
         )
@@ -32,6 +32,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
         options = _parser().parse_args(arguments)
+        if hasattr(options, "threads") and not hasattr(options, "suite"):
+            # The encoder's threads fill the cores; NumPy's and FAISS's own would spin against them.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         options.run(options)
         sys.stdout.flush()
     except MetaSenseError as error:

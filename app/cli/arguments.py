@@ -56,6 +56,11 @@ def add_store_flag(parser: Parser) -> None:
     parser.flag("store", "an .h5 store (default: the bundled model)", type=Path, metavar="FILE")
 
 
+def add_data_flag(parser: Parser) -> None:
+    explanation = "holds SemCor, the WSD sets and WiC (default: download them)"
+    parser.flag("data", explanation, type=Path, metavar="FOLDER")
+
+
 def add_machine_flags(parser: Parser) -> None:
     parser.flag("wordnet", "a WordNet 3.0 folder", type=Path, metavar="FOLDER")
     parser.flag("device", "where the encoder runs", choices=["auto", "cpu", "cuda"], default="auto")

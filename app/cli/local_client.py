@@ -15,7 +15,9 @@ class LocalClient:
         return [word.model_dump() for word in self._model.disambiguate(**body)]
 
     def wic(self, body: Json) -> Json:
-        spans = {name: (body[name]["start"], body[name]["end"]) for name in ("span1", "span2")}
+        spans: Json = {
+            name: (body[name]["start"], body[name]["end"]) for name in ("span1", "span2")
+        }
         return self._model.wic(**body | spans).model_dump()
 
     def neighbours(self, key: str) -> list[Json]:

@@ -1,7 +1,6 @@
-"""The offline commands. They alone load the trainer."""
+"""The commands that make and export stores. They load the trainer when they run."""
 
 import argparse
-import json
 import logging
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 from metasense.app.cli.arguments import (
     NewCommand,
     Parser,
+    add_data_flag,
     add_machine_flags,
-    add_model_flags,
     add_store_flag,
     count,
-    model_options,
     store_path,
 )
 from metasense.store.errors import InputError, require_training_extra
@@ -94,24 +92,6 @@ def _train(flags: argparse.Namespace) -> None:
     logger.info("Wrote %s: %d senses, %d wide", flags.out, store.covered.sum(), store.vectors.width)
 
 
-def _evaluate(flags: argparse.Namespace) -> None:
-    from metasense.app.cli.local_client import LocalClient
-    from metasense.app.model import Model
-    from metasense.app.parts import Parts
-    from metasense.trainer.datasets import Datasets
-    from metasense.trainer.evaluation.client import HttpClient
-    from metasense.trainer.evaluation.suite import evaluate
-    from metasense.trainer.evaluation.tables import report
-
-    client = (
-        HttpClient(flags.url, flags.api_key)
-        if flags.url
-        else LocalClient(Model(Parts(model_options(flags))))
-    )
-    tables = evaluate(client, Datasets(flags.data), flags.wordnet, development=flags.dev)
-    print(json.dumps(tables) if flags.json else report(tables))
-
-
 def _export(flags: argparse.Namespace) -> None:
     from metasense.store.hdf5 import read_store
     from metasense.trainer.export import export
@@ -149,6 +129,7 @@ def _add_recipe_flags(parser: Parser) -> None:
     add("--corpus", metavar="NAME", help="semcor, or a NAME.data.xml; without it, neighbours only")
     add("--encoder", metavar="NAME", help="the one that the sources were made with")
     add_machine_flags(parser)
+    add_data_flag(parser)
 
 
 def add_commands(command: NewCommand) -> None:
@@ -160,26 +141,10 @@ def add_commands(command: NewCommand) -> None:
     train.flag("with-wordnet", "add the glossary to the senses of --store", action="store_true")
     add_store_flag(train)
 
-    evaluate = command("evaluate", "Score a store on the five WSD test sets, ALL and WiC.")
-    evaluate.set_defaults(run=_evaluate)
-    evaluate.flag("url", "score the service that runs here instead")
-    evaluate.flag("api-key", "that service's bearer key", metavar="KEY")
-    evaluate.flag("dev", "use SemEval-2007 and WiC dev only", action="store_true")
-    evaluate.flag("json", "print JSON", action="store_true")
-    add_model_flags(evaluate)
-
     compare = command("compare", "Make the paper's tables and a bias report for some sources.")
     compare.set_defaults(run=_compare)
     _add_recipe_flags(compare)
     compare.flag("out", "the folder to write", type=Path, default="comparison", metavar="FOLDER")
-
-    for parser in (train, evaluate, compare):
-        parser.flag(
-            "data",
-            "holds SemCor, the WSD sets and WiC (default: download)",
-            type=Path,
-            metavar="FOLDER",
-        )
 
     export = command("export", "Write a store's vectors as .npz, or word2vec .txt or .bin.")
     export.set_defaults(run=_export)

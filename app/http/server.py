@@ -3,7 +3,9 @@
 import gc
 import json
 import logging
+import signal
 import socket
+import sys
 from datetime import UTC, datetime
 
 import uvicorn
@@ -58,4 +60,6 @@ def serve(options: Options, settings: Settings, host: str, port: int) -> None:
         config = uvicorn.Config(
             app, log_config=None, access_log=False, timeout_keep_alive=_KEEP_ALIVE_SECONDS
         )
+        # uvicorn raises the signal again once it has drained; a drained stop is a clean one.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         uvicorn.Server(config).run([claimed])

@@ -47,7 +47,7 @@ def _words(model: Model, body: schemas.DisambiguateRequest) -> schemas.Words:
 
 
 def _comparison(model: Model, body: schemas.WicRequest) -> Comparison:
-    span1, span2 = (span and (span.start, span.end) for span in (body.span1, body.span2))
+    span1, span2 = ((span.start, span.end) if span else None for span in (body.span1, body.span2))
     sentences = body.sentence1, body.sentence2
     return model.wic(
         body.word, *sentences, span1=span1, span2=span2, lemma=body.lemma, pos=body.pos

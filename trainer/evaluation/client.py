@@ -40,7 +40,7 @@ class HttpClient:
             raise kind(f"{self._url}{path} answered {error.code}: {error.read(300)!r}") from error
         except (OSError, ValueError) as error:
             raise ResourceError(
-                f"No MetaSense answers at {self._url} ({first_line(error)}). Start `metasense serve`."
+                f"No MetaSense answers at {self._url} ({first_line(error)}). Start one."
             ) from error
 
     def disambiguate(self, body: Json) -> list[Json]:

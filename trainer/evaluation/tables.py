@@ -13,7 +13,10 @@ def _cell(value: object) -> str:
 
 def markdown(title: str, table: Table) -> str:
     columns = list(dict.fromkeys(column for row in table.values() for column in row))
-    rows = [[title, *columns], *([name, *map(row.get, columns)] for name, row in table.items())]
+    rows: list[list[object]] = [
+        [title, *columns],
+        *([name, *map(row.get, columns)] for name, row in table.items()),
+    ]
     cells = [[_cell(value) for value in row] for row in rows]
     widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])

@@ -31,7 +31,7 @@ class Answers:
     confidence: np.ndarray
 
 
-def _body(document: Document, mode: str) -> Json:
+def request_body(document: Document, mode: str) -> Json:
     if mode == RAW:
         return {"text": document.text, "top_k": 1}
     targets = [
@@ -46,7 +46,8 @@ def ask(client: Client, documents: Sequence[Document], mode: str) -> Answers:
     correct, confidence = [], []
     for document in tqdm(documents, f"Tagging ({mode})"):
         senses = {
-            (w["start"], w["end"]): w["sense"] for w in client.disambiguate(_body(document, mode))
+            (w["start"], w["end"]): w["sense"]
+            for w in client.disambiguate(request_body(document, mode))
         }
         for token in document.tagged:
             sense = senses.get((token.start, token.end))

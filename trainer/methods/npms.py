@@ -1,5 +1,7 @@
 """Neighbour-preserving meta-sense embeddings (Luo, Zhou and Bollegala, 2023)."""
 
+from typing import Any
+
 import numpy as np
 
 from metasense.trainer.full_batch import fit_full_batch
@@ -35,5 +37,7 @@ def merge(task: Task) -> Merger:
     start = _ranking_start(task, data)
     runs = [fit_ranking(task, data, start, task.seed + run) for run in range(settings.runs)]
     # Runs from one start stay in one basin, so their mean is itself a model.
-    means = {name: sum(getattr(run, name) for run in runs) / len(runs) for name in _LEARNED}
+    means: dict[str, Any] = {
+        name: sum(getattr(run, name) for run in runs) / len(runs) for name in _LEARNED
+    }
     return Merger(**means, history=runs[0].history)

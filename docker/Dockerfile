@@ -1,0 +1,39 @@
+FROM python:3.11-slim AS base
+ENV PIP_NO_CACHE_DIR=1 \
+    PIP_DISABLE_PIP_VERSION_CHECK=1 \
+    ORT_DISABLE_TELEMETRY=1 \
+    HF_HUB_DISABLE_TELEMETRY=1 \
+    HF_HOME=/cache/huggingface \
+    METASENSE_CACHE=/cache/metasense
+# A new volume takes its owner from the folder that it is mounted on.
+RUN useradd --create-home --uid 10001 metasense \
+    && install -d -o metasense /cache /stores
+
+FROM base AS wheel
+WORKDIR /source
+COPY pyproject.toml README.md LICENSE NOTICE ./
+COPY app app
+COPY store store
+COPY trainer trainer
+RUN pip wheel --no-deps --wheel-dir /wheel .
+
+FROM base AS train
+# Flags for pip that pick torch's build, such as --index-url for the smaller CPU one.
+ARG TORCH_PIP_FLAGS=""
+RUN pip install $TORCH_PIP_FLAGS torch
+RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[train,wordnet]"
+USER metasense
+WORKDIR /stores
+ENTRYPOINT ["metasense"]
+CMD ["train", "default", "--out", "/stores/metasense.h5"]
+
+FROM base AS serve
+RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[wordnet]"
+USER metasense
+ENV METASENSE_HOST=0.0.0.0
+EXPOSE 8000
+# The first start downloads the encoder, hence the long start period.
+HEALTHCHECK --interval=10s --start-period=600s --start-interval=2s \
+    CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen('http://127.0.0.1:%s/ready' % os.environ.get('METASENSE_PORT', 8000), timeout=5)"]
+ENTRYPOINT ["metasense"]
+CMD ["serve"]

@@ -1,0 +1,23 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from metasense.store.wordnet import read_wordnet
+from metasense.store.wordnet_finder import find_wordnet
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("the real corpora are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def wordnet():
+    return read_wordnet(find_wordnet(princeton_offsets=True))

@@ -1,0 +1,61 @@
+"""Sentences, words, respelling and windows."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from metasense.store.spelling import respell
+from metasense.store.text import sentence_starts, word_spans
+from metasense.store.windows import LONGEST_WINDOW, plan_windows
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["It rained. ", "We left!  ", "Why?"],
+        ["Mr. J. Smith of the U.S. Army paid 3.50 today."],
+        ['He said "Stop." ', '"No," I said.'],
+        ["A line\nBreak ends none\r\nAt all"],
+        ["A heading\r\n\r\n", "the text"],
+        ["Tokenised , too . '' ", "`` Yes ."],
+    ],
+)
+def test_sentences(sentences):
+    text = "".join(sentences)
+    assert [text[a:b] for a, b in pairwise([*sentence_starts(text), len(text)])] == sentences
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("“The bank’s o'clock isn't”", ["The", "bank", "’s", "o'clock", "is", "n't"]),
+        ("well-known U.S. cafe\u0301s", ["well", "known", "U.S.", "cafe\u0301s"]),
+        (
+            "see www.a.org, a@b.org, `a b`, getName, f(x), a_b and/or file(s)",
+            ["see", "and", "or", "file", "s"],
+        ),
+    ],
+)
+def test_words(text, words):
+    assert [text[start:end] for start, end in word_spans(text)] == words
+
+
+@given(st.text("ab AB\"'`(,.\n\u200b’😀", max_size=30))
+def test_respelling_keeps_every_letter_at_its_offset(text):
+    plain, origins = respell(text)
+    assert len(plain) == len(origins)
+    letters = [(int(at), c.lower()) for at, c in zip(origins, plain, strict=True) if c.isalpha()]
+    assert letters == [(at, c.lower()) for at, c in enumerate(text) if c.isalpha()]
+
+
+@given(st.lists(st.integers(1, 900), min_size=1, max_size=8), st.integers(0, LONGEST_WINDOW))
+def test_windows_keep_each_piece_once_and_fit_the_encoder(lengths, packed):
+    windows = plan_windows(np.cumsum([0, *lengths]), packed)
+    kept = [piece for window in windows for piece in range(window.keep_lo, window.keep_hi)]
+    assert kept == list(range(sum(lengths)))
+    for window in windows:
+        assert window.lo <= window.keep_lo < window.keep_hi <= window.hi
+        assert window.hi - window.lo <= LONGEST_WINDOW

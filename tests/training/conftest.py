@@ -1,0 +1,75 @@
+import re
+from types import SimpleNamespace
+
+import pytest
+import torch
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
+from transformers import BertConfig, BertModel
+
+from metasense.trainer.preparation import Places
+from tests import tiny
+
+RECIPE = """
+bits = 4
+[encoder]
+name = "{encoder}"
+layers = [-2, -1]
+packed_pieces = 0
+[corpus]
+development = "semeval2007"
+examples = true
+folds = 2
+hold_back_every = 4
+[method]
+width = 8
+alpha = [0.1, 0.5]
+epochs = 10
+steps = 5
+[[sources]]
+kind = "centroids"
+width = 8
+[[sources]]
+kind = "graph"
+[[sources]]
+kind = "gloss"
+encoder = "{encoder}"
+[[sources]]
+kind = "headword"
+"""
+
+
+def save_encoder(folder, model):
+    words = sorted(set(re.findall(r"[a-z]+|[.:,]", f"{tiny.SYNSETS} {tiny.SENTENCES}".lower())))
+    vocabulary = {word: at for at, word in enumerate(["[PAD]", "[CLS]", "[SEP]", "[UNK]", *words])}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    model.save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def world(tmp_path_factory):
+    """A miniature WordNet and data folder, an untrained BERT, and a recipe for them."""
+    root = tmp_path_factory.mktemp("world")
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=100,
+        hidden_size=32,
+        num_hidden_layers=4,
+        num_attention_heads=2,
+        intermediate_size=64,
+        initializer_range=0.2,
+    )
+    encoder = save_encoder(root / "encoder", BertModel(config))
+    (root / "recipe.toml").write_text(RECIPE.format(encoder=encoder.as_posix()))
+    places = Places(tiny.write_data(root / "data"), tiny.write_wordnet(root / "wordnet"))
+    flags = ["--data", str(places.data), "--wordnet", str(places.wordnet), "--device", "cpu"]
+    return SimpleNamespace(encoder=encoder, recipe=root / "recipe.toml", places=places, flags=flags)
+
+
+@pytest.fixture(autouse=True)
+def _own_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("METASENSE_CACHE", str(tmp_path / "cache"))

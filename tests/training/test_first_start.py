@@ -1,0 +1,113 @@
+"""Faults while the encoder downloads or a store is written. The hub here is a local mock."""
+
+import hashlib
+import http.server
+import os
+import subprocess
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from metasense.app.cli import main
+from tests import tiny
+from tests.processes import COMMAND, assert_one_clear_line, run, serving
+
+resource = pytest.importorskip("resource")
+
+
+@pytest.fixture(scope="module")
+def store(world, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("store")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("METASENSE_CACHE", str(folder))
+        assert main(["train", str(world.recipe), *world.flags, "--out", str(folder / "s.h5")]) == 0
+    return folder / "s.h5"
+
+
+@pytest.fixture
+def hub(world, tmp_path, monkeypatch):
+    """While `flowing` is clear, the weights stop half-way and set `halfway`."""
+
+    class Hub(http.server.BaseHTTPRequestHandler):
+        flowing, halfway = threading.Event(), threading.Event()
+
+        def do_HEAD(self):
+            if not (path := world.encoder / self.path.rpartition("/")[2]).is_file():
+                return self.send_error(404)
+            self.content = path.read_bytes()
+            self.send_response(200)
+            self.send_header("X-Repo-Commit", "1" * 40)
+            self.send_header("ETag", f'"{hashlib.sha256(self.content).hexdigest()}"')
+            self.send_header("Content-Length", str(len(self.content)))
+            return self.end_headers()
+
+        def do_GET(self):
+            self.content = b""
+            self.do_HEAD()
+            self.wfile.write(self.content[:50_000])
+            if self.path.endswith(".safetensors"):
+                Hub.halfway.set()
+                Hub.flowing.wait(60)
+            self.wfile.write(self.content[50_000:])
+
+    Hub.flowing.set()
+    with serving(Hub) as url:
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
+        yield Hub
+        Hub.flowing.set()
+
+
+@pytest.fixture
+def start(store, world, hub):
+    flags = [
+        "--store",
+        str(store),
+        "--encoder",
+        "mock/tiny",
+        "--wordnet",
+        str(world.places.wordnet),
+    ]
+    return ["disambiguate", "My bank lends money.", "--word", "bank", *flags]
+
+
+def run_on_a_full_disk(arguments, room):
+    """Writes fail once a file has `room` bytes."""
+    return subprocess.run(
+        [*COMMAND, *arguments],
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)),
+        check=False,
+    )
+
+
+def test_two_first_starts_at_once_and_then_no_network(start, monkeypatch):
+    with ThreadPoolExecutor(2) as pool:
+        assert all(tiny.MONEY_BANK in done.stdout for done in pool.map(lambda _: run(*start), "ab"))
+    assert tiny.MONEY_BANK in run(*start, HF_HUB_OFFLINE=1).stdout
+
+
+def test_a_kill_and_a_full_disk_during_the_download(start, hub):
+    assert_one_clear_line(run_on_a_full_disk(start, 20_000), "model.safetensors", "free space")
+    hub.flowing.clear()
+    hub.halfway.clear()
+    with subprocess.Popen([*COMMAND, *start], stderr=subprocess.DEVNULL) as process:
+        assert hub.halfway.wait(60)
+        process.kill()
+    hub.flowing.set()
+    assert tiny.MONEY_BANK in run(*start).stdout
+
+
+def test_a_full_disk_during_training_leaves_the_old_store(world, store, tmp_path):
+    out = tmp_path / "out" / "s.h5"
+    out.parent.mkdir()
+    out.write_bytes(b"the old store")
+    arguments = ["train", str(world.recipe), *world.flags, "--out", str(out)]
+    assert_one_clear_line(
+        run_on_a_full_disk(arguments, store.stat().st_size - 5000), "Cannot write", "s.h5"
+    )
+    assert [path.read_bytes() for path in out.parent.iterdir()] == [b"the old store"]
+    assert main(arguments) == 0

@@ -1,0 +1,149 @@
+"""Recipes, corpora, WordNet's files and downloads."""
+
+import hashlib
+import tarfile
+import zipfile
+
+import numpy as np
+import pytest
+
+from metasense.store import wordnet_finder
+from metasense.store.errors import ResourceError
+from metasense.store.wordnet import read_definitions, read_wordnet
+from metasense.trainer import datasets
+from metasense.trainer.bias import association
+from metasense.trainer.datasets import Datasets
+from metasense.trainer.evaluation.measures import calibration_error, paired_p_value
+from metasense.trainer.evaluation.wsd import by_set, first_sense
+from metasense.trainer.examples import usable_examples
+from metasense.trainer.recipe import PACKAGED, read_recipe
+from metasense.trainer.wic_data import fingerprint, held_out_sentences
+from tests import tiny
+from tests.processes import file_server
+
+SOURCE = '[corpus]\n[[sources]]\nkind = "graph"\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("seed = \n", "line 1"),
+        ("", "sources: Field required"),
+        (SOURCE + "[method]\nalpha = 2", "method.alpha"),
+        (SOURCE + "[method]\nalfa = 1", "method.alfa: no such setting"),
+        (SOURCE + '[method]\nname = "pca"', "not one of aeme, avg, conc, npms, svd"),
+        (SOURCE + "[encoder]\nlayer_weights = [1]", "one weight for each"),
+        (SOURCE + '[[sources]]\npath = "lost.txt"', "sources.1.path: there is no file"),
+        (SOURCE.replace("[corpus]", ""), r"no \[corpus\]"),
+    ],
+)
+def test_a_bad_recipe_names_its_line_or_field(text, words, tmp_path):
+    (tmp_path / "recipe.toml").write_text(text)
+    with pytest.raises(ResourceError, match=words):
+        read_recipe(str(tmp_path / "recipe.toml"))
+
+
+def test_a_recipe_saved_on_windows_reads_alike(tmp_path):
+    (tmp_path / "r.toml").write_text(
+        (PACKAGED / "default.toml").read_text(), "utf-8-sig", newline="\r\n"
+    )
+    assert read_recipe(str(tmp_path / "r.toml")) == read_recipe("default")
+
+
+def test_packaged_recipes_are_valid(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ResourceError, match=r"sources\.0\.path: there is no file"):
+        read_recipe("paper")
+    for name in (
+        "lmms_2048.bert-large-cased.npz",
+        "ares_bert_large.txt",
+        "sensembert_EN_supervised.txt",
+    ):
+        (tmp_path / name).touch()
+    assert all(len(read_recipe(path.stem).sources) >= 3 for path in PACKAGED.glob("*.toml"))
+
+
+def test_wordnet_reads_alike_with_crlf_and_from_nltks_zip(tmp_path):
+    clean = read_wordnet(tiny.write_wordnet(tmp_path / "lf"))
+    assert clean == read_wordnet(tiny.write_wordnet(tmp_path / "crlf", "\r\n"))
+    with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
+        for path in (tmp_path / "lf").iterdir():
+            archive.write(path, f"wordnet/{path.name}")
+    assert read_definitions(tmp_path / "wordnet.zip")[tiny.RIVER_BANK] == "land beside water"
+    assert clean.synsets[1].examples == ("the river bank flooded", "a muddy bank")
+
+
+def test_wordnet_is_fetched_only_if_its_hash_is_right(tmp_path, monkeypatch):
+    with tarfile.open(tmp_path / "wn.tar.gz", "w:gz") as archive:
+        archive.add(tiny.write_wordnet(tmp_path / "dict"), "dict")
+    monkeypatch.setattr(wordnet_finder, "_usual_places", list)
+    with file_server(tmp_path) as url:
+        monkeypatch.setattr(wordnet_finder, "ARCHIVE_URL", f"{url}/wn.tar.gz")
+        with pytest.raises(ResourceError, match="SHA-256 differs"):
+            wordnet_finder.find_wordnet()
+        assert not list((tmp_path / "cache").iterdir())
+        right = hashlib.sha256((tmp_path / "wn.tar.gz").read_bytes()).hexdigest()
+        monkeypatch.setattr(wordnet_finder, "ARCHIVE_SHA256", right)
+        assert len(read_wordnet(wordnet_finder.find_wordnet()).inventory) == 13
+
+
+def test_semcor_is_fetched_only_if_it_passes_its_checks(world, tmp_path, monkeypatch):
+    files = {path.name: path for path in world.places.data.glob("*/*.*")}
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        for name, path in files.items():
+            archive.write(path, f"Framework/Sets/{name}")
+    right = {"ALL.data.xml": hashlib.sha256(files["ALL.data.xml"].read_bytes()).hexdigest()}
+    with file_server(tmp_path) as url:
+        monkeypatch.setattr(datasets, "FRAMEWORK_URL", f"{url}/all.zip")
+        for hashes, count, wrong in [({"ALL.data.xml": "0"}, 168, "ALL"), (right, 169, "semcor")]:
+            monkeypatch.setattr(datasets, "FRAMEWORK_SHA256", hashes)
+            monkeypatch.setattr(datasets, "SEMCOR_INSTANCES", count)
+            with pytest.raises(ResourceError, match=f"^{wrong}.* not the file that we expect"):
+                Datasets().corpus("semcor")
+        monkeypatch.setattr(datasets, "SEMCOR_INSTANCES", 168)
+        assert len(Datasets().corpus("semcor").read()) == 12
+    assert Datasets().corpus("semcor").read()[0].text.startswith("The river bank flooded. My bank")
+
+
+def test_held_out_sentences_are_left_out_whole_or_in_part(world):
+    wordnet = read_wordnet(world.places.wordnet)
+    held_out = {fingerprint(text) for text in ("A muddy bank .", "Then the river bank flooded .")}
+    assert [text for _, text in usable_examples(wordnet, held_out)] == [
+        "The bank lends cash.",
+        "My bank pays.",
+    ]
+
+
+def test_no_training_example_is_in_wic_dev_or_test(shared_data, wordnet):
+    def letters(text):
+        return "".join(filter(str.isalnum, text.lower()))
+
+    files = [shared_data / "wic" / split / f"{split}.data.txt" for split in ("dev", "test")]
+    lines = [line.split("\t") for file in files for line in file.read_text("utf-8").splitlines()]
+    sentences = {letters(sentence) for fields in lines for sentence in fields[3:]}
+    every = {letters(example) for synset in wordnet.synsets for example in synset.examples}
+    used = {
+        letters(text)
+        for _, text in usable_examples(wordnet, held_out_sentences(shared_data / "wic"))
+    }
+    assert len(every & sentences) > 2900
+    assert not used & sentences
+    assert len(used) > 44_000
+
+
+def test_the_first_sense_baseline_has_its_published_scores(shared_data, wordnet):
+    tokens = [
+        token
+        for document in Datasets(shared_data).corpus("ALL").read()
+        for token in document.tagged
+    ]
+    scores = by_set([token.id for token in tokens], first_sense(wordnet.inventory, tokens))
+    assert [round(score, 1) for score in scores.values()] == [66.8, 66.2, 55.2, 63.0, 67.8, 65.2]
+
+
+def test_measures_give_known_values():
+    assert calibration_error(np.array([0.95, 0.95, 0.25, 1.0]), np.array([1, 0, 0, 1])) == 0.288
+    assert paired_p_value(np.arange(10) < 9, np.arange(10) == 9) == pytest.approx(22 / 1024)
+    effect, p = association(np.eye(2)[:1], np.eye(2)[[0] * 4], np.eye(2)[[1] * 4])
+    assert effect == pytest.approx(3.5**0.5)
+    assert p == pytest.approx(2 / 70, abs=0.006)

@@ -1,0 +1,131 @@
+"""`metasense train` from end to end, on a miniature WordNet and corpus."""
+
+import json
+import os
+import subprocess
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import metasense
+from metasense.app.cli import main
+from metasense.store.encoder import Encoder
+from metasense.store.errors import ResourceError
+from metasense.store.hdf5 import read_store
+from metasense.trainer.optimisation import Checkpoint
+from metasense.trainer.recipe import read_recipe
+from metasense.trainer.training import train
+from tests import tiny
+from tests.processes import COMMAND, run, wait_until
+
+
+def assert_tells_the_banks_apart(path, world):
+    model = metasense.load(path, wordnet=world.places.wordnet)
+    for text, key in [
+        ("The river bank flooded.", tiny.RIVER_BANK),
+        ("My bank lends money.", tiny.MONEY_BANK),
+    ]:
+        assert model.disambiguate(text, ["bank"])[0].sense.key == key
+    return model
+
+
+def test_a_trained_store_answers_and_can_be_evaluated(world, tmp_path):
+    out = tmp_path / "tiny.h5"
+    assert main(["train", str(world.recipe), *world.flags, "--out", str(out)]) == 0
+    model = assert_tells_the_banks_apart(out, world)
+    assert [word.lemma for word in model.disambiguate("A savings bank.")] == ["savings_bank"]
+    assert model.wic("bank", "The river bank flooded.", "My bank lends money.").same_sense is False
+    tables = json.loads(run("evaluate", "--store", out, *world.flags, "--json").stdout)
+    assert tables["F1"]["WordNet's first sense"] == {"ALL": 85.71}
+    assert tables["F1"]["raw text"] == {"ALL": 100}
+    assert str(world.encoder.parent) not in json.dumps(read_store(out).about)
+
+
+def test_an_interrupted_run_resumes_to_the_same_store_and_encodes_nothing_twice(
+    world, tmp_path, monkeypatch
+):
+    recipe = read_recipe(str(world.recipe))
+    whole = train(recipe, world.places, "cpu", tmp_path / "whole.h5")
+    save, encode, saved, encoded = Checkpoint.save, Encoder.encode, [], []
+
+    def save_then_stop(self, done):
+        save(self, done)
+        saved.append(done)
+        if len(saved) == 4:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Checkpoint, "save", save_then_stop)
+    monkeypatch.setattr(
+        Encoder, "encode", lambda self, windows: encoded.append(1) or encode(self, windows)
+    )
+    with pytest.raises(KeyboardInterrupt):
+        train(recipe, world.places, "cpu", tmp_path / "resumed.h5")
+    resumed = train(recipe, world.places, "cpu", tmp_path / "resumed.h5")
+    assert saved == [*range(1, 11)] * 2
+    assert len(encoded) == 1  # The reference vectors.
+    np.testing.assert_array_equal(resumed.vectors.values, whole.vectors.values)
+
+
+def test_a_killed_run_leaves_the_old_store_and_the_next_one_succeeds(world, tmp_path):
+    out = tmp_path / "store.h5"
+    out.write_bytes(b"the old store")
+    arguments = ["train", str(world.recipe), *world.flags, "--out", str(out)]
+    with subprocess.Popen(
+        [*COMMAND, *arguments], stderr=subprocess.DEVNULL, env=os.environ
+    ) as process:
+        wait_until(lambda: list(tmp_path.glob("cache/encodings/*.npy")))
+        process.kill()
+    assert out.read_bytes() == b"the old store"
+    next(tmp_path.glob("cache/encodings/*.npy")).write_bytes(b"\x93NUMPY cut off")
+    assert main(arguments) == 0
+    assert_tells_the_banks_apart(out, world)
+
+
+def test_the_papers_context_loss_trains_too(world, tmp_path):
+    recipe = read_recipe(str(world.recipe))
+    method = recipe.method.model_copy(update={"context_loss": "cosine", "width": None, "steps": 50})
+    corpus = recipe.corpus.model_copy(update={"wic_pairs": "wic", "wic_features": "paper"})
+    changed = recipe.model_copy(update={"method": method, "corpus": corpus})
+    store = train(changed, world.places, "cpu", tmp_path / "paper.h5")
+    assert_tells_the_banks_apart(tmp_path / "paper.h5", world)
+    assert (
+        store.tagging.wic.with_senses.direct[:, 0].astype(bool).tolist() == [True] * 4 + [False] * 7
+    )
+
+
+def test_wide_sources_meet_a_repeated_context_and_gaps_are_reported(world, tmp_path):
+    vectors = np.random.default_rng(0).standard_normal((3, 64))
+    keys = [tiny.RIVER_BANK, tiny.MONEY_BANK, "river%1:17:00::"]
+    source = tiny.write_vectors(tmp_path / "wide.txt", dict(zip(keys, vectors, strict=True)))
+    tiny.write_corpus(tmp_path, "mine", 20)
+    flags = ["--source", source, "--corpus", tmp_path / "mine.data.xml", "--encoder", world.encoder]
+    assert main(["train", *map(str, flags), *world.flags, "--out", str(tmp_path / "wide.h5")]) == 0
+    projection = read_store(tmp_path / "wide.h5").tagging.context.projection
+    np.testing.assert_array_equal(projection[:32], np.tile(np.eye(32), 2))
+    model = assert_tells_the_banks_apart(tmp_path / "wide.h5", world)
+    assert "no vector" in model.disambiguate("My bank lends money.", ["money"])[0].reason
+    assert len(model.neighbours(tiny.RIVER_BANK)) == 2
+    with pytest.raises(metasense.UnknownSenseError, match="no vector"):
+        model.neighbours("money%1:21:00::")
+
+
+def test_bad_places_are_refused_before_anything_is_encoded(world, tmp_path):
+    recipe = read_recipe(str(world.recipe))
+    with pytest.raises(ResourceError, match="Cannot write"):
+        train(recipe, world.places, "cpu", tmp_path)
+    with pytest.raises(ResourceError, match=r"no semcor\.data\.xml"):
+        train(recipe, replace(world.places, data=tmp_path), "cpu", tmp_path / "out.h5")
+    assert not (tmp_path / "cache").exists()
+
+
+def test_compare_writes_tables_plots_and_answers(world, tmp_path, capsys):
+    out = tmp_path / "comparison"
+    assert main(["compare", str(world.recipe), *world.flags, "--out", str(out)]) == 0
+    tables = json.loads((out / "comparison.json").read_text())["tables"]
+    assert [len(table) for table in tables.values()] == [4 + 6, 6, 4, 3]
+    assert tables["Sources and methods"]["NPMS, ranking loss"]["ALL"] == 100
+    assert capsys.readouterr().out.strip() == (out / "comparison.md").read_text().strip()
+    answers = (out / "answers" / "10-NPMS-ranking-loss.key.txt").read_text()
+    assert answers.strip() == (world.places.data / "wsd" / "ALL.gold.key.txt").read_text()
+    assert {path.read_bytes()[1:4] for path in out.glob("*.png")} == {b"PNG"}

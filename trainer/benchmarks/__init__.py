@@ -1,0 +1,1 @@
+"""What `metasense bench` measures. Speed and memory are checked here, never in timed tests."""

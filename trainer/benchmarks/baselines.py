@@ -1,0 +1,69 @@
+"""What other taggers cost. The two BERTs have random weights, which run at the same speed."""
+
+import importlib.util
+import tempfile
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from metasense.store.hub import encoder_file
+from metasense.store.inventory import parse_pos
+from metasense.store.pieces import PieceCutter
+from metasense.trainer.corpus import Document
+
+_VOCABULARY = "google-bert/bert-base-cased"
+_LARGE = {
+    "hidden_size": 1024,
+    "num_hidden_layers": 24,
+    "num_attention_heads": 16,
+    "intermediate_size": 4096,
+}
+_NLTK_POS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
+
+
+def bert_seconds(calls: Sequence[Sequence[str]], device: str, *, large: bool) -> float:
+    """Time transformers on each call's texts, as one padded batch."""
+    import torch
+    from transformers import BertConfig, BertModel
+
+    cutter = PieceCutter(encoder_file(_VOCABULARY, None, "tokenizer.json"))
+    model = BertModel(BertConfig(vocab_size=28_996, **(_LARGE if large else {}))).to(device).eval()
+
+    def run(texts: Sequence[str]) -> None:
+        rows = [torch.from_numpy(cutter.wrap(cutter.cut(text).ids[:510])) for text in texts]
+        ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(device)
+        with torch.inference_mode():
+            model(ids, attention_mask=ids > 0).last_hidden_state.cpu()
+
+    run(calls[0])
+    started = time.perf_counter()
+    for texts in calls:
+        run(texts)
+    return time.perf_counter() - started
+
+
+def nltk_lesk(sentences: Sequence[Document], wordnet: Path) -> tuple[np.ndarray, float] | None:
+    """Whether each answer is right, and the seconds taken; None without NLTK or its files."""
+    if importlib.util.find_spec("nltk") is None or not (wordnet / "lexnames").is_file():
+        return None
+    import nltk
+    from nltk.corpus import wordnet as reader
+    from nltk.wsd import lesk
+
+    with tempfile.TemporaryDirectory() as root:
+        # NLTK seeks by offset, so it needs a copy without carriage returns.
+        (copy := Path(root, "corpora", "wordnet")).mkdir(parents=True)
+        for path in filter(Path.is_file, wordnet.iterdir()):
+            (copy / path.name).write_bytes(path.read_bytes().replace(b"\r", b""))
+        nltk.data.path.insert(0, root)
+        reader.synsets("bank")
+        correct, started = [], time.perf_counter()
+        for sentence in sentences:
+            words = [sentence.text[token.start : token.end] for token in sentence.tokens]
+            for token in sentence.tagged:
+                senses = reader.synsets(token.lemma, _NLTK_POS[parse_pos(token.tag)])
+                chosen = lesk(words, token.lemma, synsets=senses)
+                correct.append(bool(chosen) and any(s.key() in token.keys for s in chosen.lemmas()))
+        return np.array(correct), time.perf_counter() - started
