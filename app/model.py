@@ -31,6 +31,12 @@ def _check_count(name: str, count: object) -> None:
         raise InputError(f"{name} must be a whole number from 1 up, not {count!r}.")
 
 
+def check_ranking(top_k: int, min_confidence: float) -> None:
+    _check_count("top_k", top_k)
+    if not 0 <= min_confidence <= 1:
+        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+
+
 class Model:
     """A loaded store. Get one from `metasense.load`. Threads may share it."""
 
@@ -52,14 +58,13 @@ class Model:
         counts the chosen sense and its alternatives together.
         """
         _check_text("text", text)
-        _check_count("top_k", top_k)
-        if not 0 <= min_confidence <= 1:
-            raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+        check_ranking(top_k, min_confidence)
         tagger = self._parts.tagger()
         if targets is None:
             analysis = tagger.all_words(text)
         else:
-            targets = [targets] if isinstance(targets, str | Target | dict) else targets
+            if isinstance(targets, str | Target | dict) or not isinstance(targets, Iterable):
+                targets = [targets]
             mentions = MentionFinder(self._parts.lexicon(), text).find_all(targets)
             analysis = tagger.chosen_words(text, mentions) if mentions else None
         return self._judge().words(analysis, top_k, min_confidence)

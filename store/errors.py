@@ -33,10 +33,14 @@ def first_line(error: BaseException) -> str:
     return lines[0][:200].rstrip(".") if lines else type(error).__name__
 
 
-def require_training_extra(purpose: str) -> None:
-    for package in ("torch", "transformers", "scipy"):
+def require_extra(extra: str, purpose: str, *packages: str) -> None:
+    for package in packages:
         if importlib.util.find_spec(package) is None:
             raise ResourceError(
-                f"{purpose} needs {package}. Install MetaSense with its `train` extra: "
-                'pip install ".[train]" in a clone.'
+                f"{purpose} needs {package}. Install MetaSense with its `{extra}` extra: "
+                f'pip install ".[{extra}]" in a clone.'
             )
+
+
+def require_training_extra(purpose: str) -> None:
+    require_extra("train", purpose, "torch", "transformers", "scipy", "matplotlib")

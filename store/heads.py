@@ -28,14 +28,14 @@ def softmax(logits: np.ndarray) -> np.ndarray:
 class Standardiser:
     """Evens out the encoder's dimensions, a few of which would otherwise rule every cosine.
 
-    Both arrays are (3, width), in the order of the fields of `Contexts`.
+    Both arrays are (2, width), in the order of the fields of `Contexts`.
     """
 
     mean: np.ndarray
     deviation: np.ndarray
 
     def __call__(self, contexts: Contexts) -> Contexts:
-        parts = contexts.word, contexts.sentence, contexts.topic
+        parts = contexts.word, contexts.sentence
         scaled = zip(parts, self.mean, self.deviation, strict=True)
         return Contexts(*(unit((part - mean) / deviation) for part, mean, deviation in scaled))
 
@@ -44,7 +44,7 @@ class Standardiser:
 class ContextHead:
     """Scores a use against a sense: `temperature * cos(Q c, m(s)) + prior(s) + cues`."""
 
-    #: Q, as (3 * encoder width, sense width).
+    #: Q, as (2 * encoder width, sense width).
     projection: np.ndarray
     temperature: np.ndarray
     #: One weight for each column of `spelling_cues`.
@@ -54,7 +54,7 @@ class ContextHead:
 
     def queries(self, standardised: Contexts) -> np.ndarray:
         """Unit vectors in the senses' space."""
-        parts = standardised.word, standardised.sentence, standardised.topic
+        parts = standardised.word, standardised.sentence
         return unit(np.concatenate(parts, axis=1) @ self.projection)
 
 

@@ -77,9 +77,8 @@ def write_corpus(folder: Path, name, documents):
                     continue
                 gold.append(f"d{document}.s{number}.t{place} {key}")
                 lemma, tag = key.split("%")[0], "NOUN" if "%1" in key else "VERB"
-                xml.append(
-                    f'<instance id="{gold[-1].split()[0]}" lemma="{lemma}" pos="{tag}">{word}</instance>'
-                )
+                attributes = f'id="{gold[-1].split()[0]}" lemma="{lemma}" pos="{tag}"'
+                xml.append(f"<instance {attributes}>{word}</instance>")
             xml.append("</sentence>")
         xml.append("</text>")
     folder.mkdir(parents=True, exist_ok=True)

@@ -13,7 +13,7 @@ import numpy as np
 
 from metasense.store.heads import unit
 from metasense.store.inventory import Inventory, Pos
-from metasense.trainer.corpus import read_lines
+from metasense.store.text_files import read_lines
 from metasense.trainer.evaluation.tables import Table
 from metasense.trainer.source import Source
 

@@ -8,7 +8,9 @@ from pathlib import Path
 from metasense.store.downloads import download, sha256
 from metasense.store.errors import ResourceError, first_line
 from metasense.store.files import cache_folder, replacing
-from metasense.trainer.corpus import Document, read_corpus, read_lines
+from metasense.store.raganato import Document
+from metasense.store.text_files import read_lines
+from metasense.trainer.corpus import read_corpus
 
 logger = logging.getLogger("metasense")
 FRAMEWORK_URL = "http://lcl.uniroma1.it/wsdeval/data/WSD_Evaluation_Framework.zip"

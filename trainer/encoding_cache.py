@@ -66,7 +66,9 @@ class CachedEncoder:
 
 
 def open_encoder(spec: EncoderSpec, device: str) -> CachedEncoder:
-    pinned = EncoderSpec(spec.name, hub.pinned_revision(spec.name, spec.revision), spec.layers)
+    # A store must find an encoder's folder from any working folder.
+    name = str(Path(spec.name).resolve()) if Path(spec.name).is_dir() else spec.name
+    pinned = EncoderSpec(name, hub.pinned_revision(spec.name, spec.revision), spec.layers)
     encoder = Encoder(pinned, device=device)
     workers = usable_cores() if encoder.runtime.startswith("onnxruntime") else 1
     return CachedEncoder(encoder, cache_folder() / "encodings", workers)

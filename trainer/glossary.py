@@ -12,7 +12,7 @@ from typing import Any
 from metasense.store.errors import InputError, ResourceError
 from metasense.store.inventory import Pos, parse_pos
 from metasense.store.text import WORD
-from metasense.trainer.corpus import read_text
+from metasense.store.text_files import read_text
 
 _REQUIRED = ("id", "lemma", "pos", "definition")
 _ALIASES = {
@@ -56,7 +56,9 @@ def _json_rows(text: str, path: Path) -> Iterator[Row]:
 def _csv_rows(text: str, path: Path) -> Iterator[Row]:
     """The header is the first line that names the columns, and its delimiter is the file's."""
     for delimiter in ",;\t|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True
+        )
         header: list[str] = []
         try:
             for cells in reader:

@@ -4,11 +4,12 @@ import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from metasense.store.contents import Store, Tagging
+from metasense.store.contents import Store
 from metasense.store.downloads import sha256
 from metasense.store.errors import ResourceError
 from metasense.store.heads import unit
@@ -25,7 +26,7 @@ from metasense.trainer.uses import Reader, example_uses, standardised
 
 logger = logging.getLogger("metasense")
 #: The kinds of source that need only a definition, and the one that needs examples.
-FROM_DEFINITIONS = ("gloss", "headword", "definition")
+_FROM_DEFINITIONS = ("gloss", "headword", "definition")
 _FROM_EXAMPLES = "centroids"
 #: A multiword term that someone took the trouble to list is nearly always used as one.
 _PHRASE_LOG_ODDS = 20.0
@@ -49,47 +50,53 @@ def _as_wordnet(entries: Sequence[Entry], base: Inventory) -> WordNet:
     return WordNet(inventory, synsets, list(range(len(entries))), "", "")
 
 
-def project(base: Store, sources: Sequence[Source]) -> np.ndarray:
-    """Meta-sense embeddings of senses that `base` never saw, from some of its sources."""
-    senses = np.arange(len(sources[0].index))
-    total = np.zeros((len(senses), base.vectors.width), np.float32)
-    for source in sources:
-        record = base.sources[source.name]
-        projected = unit(source.vectors - record.centre) @ record.projection.astype(np.float32)
-        total += replace(source, vectors=projected).rows(senses)
-    return unit(total)
+class Placer:
+    """Gives vectors to senses that a store never saw, from some of its kinds of source."""
 
-
-def _sources(glossary: WordNet, base: Store, tagging: Tagging, device: str) -> list[Source]:
-    cache = open_encoder(tagging.encoder, device)
-    materials = Materials(
-        glossary, cache, lambda spec: open_encoder(spec, device), tagging.standardiser
-    )
-    uses = example_uses(glossary, Lexicon(glossary.inventory), Reader(cache, tagging.reading), ())
-    if missed := sum(len(synset.examples) for synset in glossary.synsets) - len(uses):
-        logger.warning("%d examples do not hold their lemma, and are left out.", missed)
-    evidence = Evidence.of(uses.gold, standardised(tagging.standardiser, uses).contexts.word)
-    sources = []
-    for written in base.about["recipe"]["sources"]:
-        if written["kind"] in FROM_DEFINITIONS:
-            settings = SourceSettings(**written)
-            sources.append(source_module(settings).build(materials, settings, evidence))
-        elif written["kind"] == _FROM_EXAMPLES and len(uses):
-            means, count = evidence.sums / evidence.counts[:, None], len(glossary.synsets)
-            sources.append(
-                Source.of_rows(SourceSettings(**written).label, evidence.rows, means, count)
+    def __init__(self, base: Store, device: str) -> None:
+        written = base.about["recipe"]["sources"]
+        self._settings = [SourceSettings(**s) for s in written if s["kind"] != "file"]
+        if base.tagging is None or not any(s.kind in _FROM_DEFINITIONS for s in self._settings):
+            raise ResourceError(
+                "That store has no source that reads definitions. Use the bundled one."
             )
-    return sources
+        self._base, self._device, self.tagging = base, device, base.tagging
+        self.reader = Reader(open_encoder(self.tagging.encoder, device), self.tagging.reading)
+
+    def from_definitions(self, senses: WordNet) -> list[Source]:
+        opener = partial(open_encoder, device=self._device)
+        materials = Materials(senses, self.reader.cache, opener, self.tagging.standardiser)
+        no_uses = Evidence(*np.empty((3, 0)))
+        chosen = (settings for settings in self._settings if settings.kind in _FROM_DEFINITIONS)
+        return [source_module(settings).build(materials, settings, no_uses) for settings in chosen]
+
+    def from_examples(self, senses: WordNet) -> list[Source]:
+        uses = example_uses(senses, Lexicon(senses.inventory), self.reader, ())
+        if missed := sum(len(synset.examples) for synset in senses.synsets) - len(uses):
+            logger.warning("%d examples do not hold their lemma, and are left out.", missed)
+        evidence = Evidence.of(
+            uses.gold, standardised(self.tagging.standardiser, uses).contexts.word
+        )
+        means = evidence.sums / evidence.counts[:, None]
+        return [
+            Source.of_rows(settings.label, evidence.rows, means, len(senses.inventory))
+            for settings in self._settings
+            if settings.kind == _FROM_EXAMPLES and len(uses)
+        ]
+
+    def project(self, sources: Sequence[Source]) -> np.ndarray:
+        senses = np.arange(len(sources[0].index))
+        total = np.zeros((len(senses), self._base.vectors.width), np.float32)
+        for source in sources:
+            record = self._base.sources[source.name]
+            projected = unit(source.vectors - record.centre) @ record.projection.astype(np.float32)
+            total += replace(source, vectors=projected).rows(senses)
+        return unit(total)
 
 
 def glossary_store(path: Path, base: Store, device: str, *, with_base: bool) -> Store:
     """A store of the glossary's senses, alone or after those of `base`."""
-    entries, tagging = read_glossary(path), base.tagging
-    kinds = {source["kind"] for source in base.about["recipe"]["sources"]}
-    if tagging is None or kinds.isdisjoint(FROM_DEFINITIONS):
-        raise ResourceError(
-            "The base store has no source that reads definitions. Use the bundled one."
-        )
+    entries = read_glossary(path)
     kept = np.arange(len(base.inventory) if with_base else 0)
     inventory = base.inventory if with_base else base.inventory.select([])
     for entry in entries:
@@ -98,7 +105,11 @@ def glossary_store(path: Path, base: Store, device: str, *, with_base: bool) -> 
                 f"{path}, line {entry.line}: the id {entry.id} is taken. Choose another."
             )
     glossary = _as_wordnet(entries, inventory)
-    sources = _sources(glossary, base, tagging, device)
+    placer = Placer(base, device)
+    sources, tagging = (
+        placer.from_definitions(glossary) + placer.from_examples(glossary),
+        placer.tagging,
+    )
 
     # A field's own sense is taken to be as common as the commonest sense of its word.
     rivals = map(inventory.senses, glossary.inventory.lemmas, (entry.pos for entry in entries))
@@ -117,7 +128,7 @@ def glossary_store(path: Path, base: Store, device: str, *, with_base: bool) -> 
         old = np.unpackbits(record.coverage)[kept].astype(bool)
         new = had.get(name, np.zeros(len(entries), bool))
         records[name] = replace(record, coverage=np.packbits(np.append(old, new)))
-    vectors = project(base, sources)
+    vectors = placer.project(sources)
     definitions = {entry.id: entry.definition for entry in entries}
     return Store(
         inventory.extended(

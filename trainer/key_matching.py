@@ -9,7 +9,7 @@ import numpy as np
 
 from metasense.store.errors import ResourceError, UnknownSenseError
 from metasense.store.inventory import Inventory
-from metasense.trainer.corpus import read_lines
+from metasense.store.text_files import read_lines
 from metasense.trainer.source import Source
 from metasense.trainer.vector_files import VectorFile
 

@@ -25,7 +25,7 @@ def repeated_context(task: Task, width: int) -> np.ndarray:
     if task.supervision is None:
         return np.empty((0, width), np.float32)
     word_width = task.supervision.contexts.word.shape[1]
-    context = np.zeros((3 * word_width, width), np.float32)
+    context = np.zeros((2 * word_width, width), np.float32)
     context[np.arange(width) % word_width, np.arange(width)] = 1
     return context
 

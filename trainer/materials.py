@@ -56,7 +56,7 @@ class Materials:
     def headwords(self) -> tuple[np.ndarray, np.ndarray]:
         """Standardised as words and as sentences are."""
         rows, vectors = glosses.headword_vectors(self.wordnet, self.serving_encoder)
-        return rows, unit((vectors - self.standardiser.mean[:2]) / self.standardiser.deviation[:2])
+        return rows, unit((vectors - self.standardiser.mean) / self.standardiser.deviation)
 
     def meanings(self, encoder: str, revision: str | None) -> np.ndarray:
         spec = EncoderSpec(encoder, revision, (-1,))

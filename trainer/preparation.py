@@ -12,9 +12,9 @@ from metasense.store.encoder import EncoderSpec
 from metasense.store.errors import ResourceError
 from metasense.store.heads import Standardiser
 from metasense.store.lexicon import Lexicon
+from metasense.store.raganato import Document
 from metasense.store.wordnet import PRINCETON_INDEX_SHA256, WordNet, read_wordnet
 from metasense.store.wordnet_finder import find_wordnet
-from metasense.trainer.corpus import Document
 from metasense.trainer.datasets import CorpusFiles, Datasets
 from metasense.trainer.encoding_cache import open_encoder
 from metasense.trainer.key_matching import as_source, read_key_map

@@ -13,8 +13,8 @@ from metasense.store.scoring import CUE_COUNT
 from metasense.trainer.optimisation import Checkpoint, MeanSize
 from metasense.trainer.task import PRIOR_FEATURES, Merger, Supervision, Task
 
-#: How much the sentence and the topic count beside the word, at the start.
-_CONTEXT_SCALES = (1.0, 0.5, 0.5)
+#: Learned at the word's pace, the sentence's part of Q would memorise documents.
+_SENTENCE_SCALE = 0.4
 #: The few scalars have far to go, and a matrix's learning rate would not take them there.
 _SCALAR_SPEED = 10
 _PIP_EVERY = 4
@@ -77,11 +77,10 @@ class _Batches:
             source.rows(senses) * shown[:, at, None] for at, source in enumerate(knowledge.sources)
         ]
         contexts = data.contexts[uses]
-        parts = zip(
-            (contexts.word, contexts.sentence, contexts.topic), _CONTEXT_SCALES, strict=True
-        )
+        word, sentence = contexts.word.astype(np.float32), contexts.sentence.astype(np.float32)
+        word[self._random.random(len(uses)) < self._task.settings.hide_word] = 0
         arrays = (
-            self._dropout(np.concatenate([p.astype(np.float32) * scale for p, scale in parts], 1)),
+            self._dropout(np.concatenate([word, _SENTENCE_SCALE * sentence], axis=1)),
             self._weights[uses].astype(np.float32),
             self._dropout(np.concatenate(blocks, axis=1, dtype=np.float32)),
             owners,
@@ -139,7 +138,9 @@ class _Ranker(nn.Module):
 
     def merger(self) -> Merger:
         arrays = {name: value.detach().cpu().numpy() for name, value in self.named_parameters()}
-        scales = np.repeat(np.array(_CONTEXT_SCALES, np.float32), len(self.context) // 3)[:, None]
+        scales = np.repeat(
+            np.array([[1], [_SENTENCE_SCALE]], np.float32), len(self.context) // 2, 0
+        )
         return Merger(
             arrays["projection"],
             arrays["context"] * scales,

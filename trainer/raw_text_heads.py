@@ -17,10 +17,10 @@ from metasense.store.heads import (
 )
 from metasense.store.inventory import PARTS_OF_SPEECH
 from metasense.store.lexicon import Lexicon
+from metasense.store.raganato import Document, Token
 from metasense.store.scoring import phrase_shape
 from metasense.store.text import Span, word_spans
 from metasense.trainer.classifiers import fit_network
-from metasense.trainer.corpus import Document, Token
 from metasense.trainer.uses import Reader, is_name
 
 _OPEN_TAGS = ("NOUN", "VERB", "ADJ", "ADV")

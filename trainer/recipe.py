@@ -20,9 +20,9 @@ from pydantic import (
 
 from metasense.store.contexts import Reading
 from metasense.store.errors import ResourceError
+from metasense.store.text_files import read_text
 from metasense.store.windows import LONGEST_WINDOW
 from metasense.trainer import methods, sources
-from metasense.trainer.corpus import read_text
 
 PACKAGED = Path(__file__).parent / "recipes"
 
@@ -30,7 +30,6 @@ PACKAGED = Path(__file__).parent / "recipes"
 PAPER_READING = {
     "name": "google-bert/bert-large-cased",
     "packed_pieces": 0,
-    "topic_reach": 0,
     "standardise": False,
 }
 
@@ -57,7 +56,6 @@ class EncoderSettings(_Table):
     layers: Annotated[tuple[int, ...], Field(min_length=1)] = (-4, -3, -2, -1)
     layer_weights: tuple[Weight, ...] | None = None
     packed_pieces: Annotated[int, Field(ge=0, le=LONGEST_WINDOW)] = 128
-    topic_reach: Annotated[int, Field(ge=0)] = 2
     standardise: bool = True
 
     @model_validator(mode="after")
@@ -70,7 +68,7 @@ class EncoderSettings(_Table):
     @property
     def reading(self) -> Reading:
         weights = self.layer_weights or (1.0,) * len(self.layers)
-        return Reading(weights, self.packed_pieces, self.topic_reach)
+        return Reading(weights, self.packed_pieces)
 
 
 class SourceSettings(_Table):
@@ -125,6 +123,7 @@ class MethodSettings(_Table):
     batch_size: Count = 1024
     dropout: Rate = 0.1
     hide_sources: Rate = 0.1
+    hide_word: Rate = 0.0
     rare_sense_power: Share = 0.25
     example_weight: Weight = 1.0
     contrast: Weight = 0.0

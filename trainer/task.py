@@ -80,7 +80,7 @@ def lazy_pip(
 class Merger:
     #: The sources' projections P_j, transposed and stacked: (all source widths, width).
     projection: np.ndarray
-    #: Q: (3 * encoder width, width).
+    #: Q: (2 * encoder width, width).
     context: np.ndarray
     temperature: float = 1.0
     prior_weights: np.ndarray = field(default_factory=lambda: np.zeros(PRIOR_FEATURES, np.float32))

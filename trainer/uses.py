@@ -10,10 +10,10 @@ import numpy as np
 from metasense.store.contexts import Contexts, Passage, Reading
 from metasense.store.heads import Standardiser
 from metasense.store.lexicon import Lexicon
+from metasense.store.raganato import Document, Token
 from metasense.store.scoring import Candidates
 from metasense.store.text import Span, word_spans
 from metasense.store.wordnet import WordNet
-from metasense.trainer.corpus import Document, Token
 from metasense.trainer.encoding_cache import CachedEncoder
 from metasense.trainer.examples import usable_examples
 
@@ -83,7 +83,7 @@ def is_name(document: Document, token: Token) -> bool:
 
 def fit_standardiser(contexts: Contexts) -> Standardiser:
     sample = contexts[:: 1 + len(contexts) // _ROWS_AT_ONCE]
-    parts = np.stack([sample.word, sample.sentence, sample.topic]).astype(np.float32)
+    parts = np.stack([sample.word, sample.sentence]).astype(np.float32)
     return Standardiser(parts.mean(axis=1), np.maximum(parts.std(axis=1), 1e-4))
 
 
@@ -94,7 +94,7 @@ def standardised(standardiser: Standardiser, uses: Uses) -> Uses:
 
 
 def _compact(contexts: Contexts) -> Contexts:
-    parts = contexts.word, contexts.sentence, contexts.topic
+    parts = contexts.word, contexts.sentence
     return Contexts(*(part.astype(np.float16) for part in parts))
 
 
@@ -107,7 +107,7 @@ class Reader:
 
     @property
     def _nothing(self) -> Contexts:
-        return Contexts(*np.empty((3, 0, self.cache.encoder.width), np.float16))
+        return Contexts(*np.empty((2, 0, self.cache.encoder.width), np.float16))
 
     def document(self, document: Document, spans: Sequence[Span]) -> Contexts:
         cutter, starts = self.cache.encoder.cutter, document.sentence_starts

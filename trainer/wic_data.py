@@ -6,7 +6,8 @@ from pathlib import Path
 
 from metasense.store.errors import ResourceError
 from metasense.store.inventory import Pos, parse_pos
-from metasense.trainer.corpus import Document, read_lines
+from metasense.store.raganato import Document
+from metasense.store.text_files import read_lines
 
 
 @dataclass(frozen=True)

@@ -45,24 +45,24 @@ def _evaluate(flags: argparse.Namespace) -> None:
 def _bench(flags: argparse.Namespace) -> None:
     require_training_extra("Running the baselines")
     from metasense.store.encoder import choose_device
+    from metasense.store.wordnet_finder import find_wordnet
+    from metasense.trainer.datasets import Datasets
 
-    device = choose_device(flags.device)
+    device, datasets, store = choose_device(flags.device), Datasets(flags.data), store_path(flags)
     if flags.suite == "merging":
         from metasense.trainer.benchmarks.merging import bench_merging
 
-        _print(bench_merging(device), flags)
-        return
-    from metasense.store.wordnet_finder import find_wordnet
+        return _print(bench_merging(device), flags)
+    wordnet = find_wordnet(flags.wordnet, princeton_offsets=True)
+    if flags.suite == "glossary":
+        from metasense.trainer.benchmarks.gloss_only import bench_gloss_only
+
+        return _print(bench_gloss_only(datasets, store, wordnet, device), flags)
     from metasense.trainer.benchmarks.serving import bench_serving
-    from metasense.trainer.datasets import Datasets
 
     passed_on = [f"--{name}={value}" for name in _SERVING_FLAGS if (value := getattr(flags, name))]
-    wordnet = find_wordnet(flags.wordnet, princeton_offsets=True)
-    _print(
-        bench_serving(
-            Datasets(flags.data), store_path(flags), wordnet, device, passed_on, flags.sentences
-        ),
-        flags,
+    return _print(
+        bench_serving(datasets, store, wordnet, device, passed_on, flags.sentences), flags
     )
 
 
@@ -75,7 +75,9 @@ def add_commands(command: NewCommand) -> None:
 
     bench = command("bench", "Measure speed and memory beside the baselines.")
     bench.set_defaults(run=_bench)
-    bench.flag("suite", "what to measure", choices=["serving", "merging"], default="serving")
+    bench.flag(
+        "suite", "what to measure", choices=["serving", "merging", "glossary"], default="serving"
+    )
     bench.flag("sentences", "how many of ALL's to time", type=count, default=200, metavar="N")
 
     for parser in (evaluate, bench):

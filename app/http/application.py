@@ -12,6 +12,7 @@ from fastapi.security import HTTPBearer
 from metasense.app.http import sense_routes, status_routes, text_routes
 from metasense.app.http.live_store import LiveStore
 from metasense.app.http.middleware import Guard, Observe
+from metasense.app.http.page_routes import install_page
 from metasense.app.http.refusals import install_refusals
 from metasense.app.http.service import Service
 from metasense.app.http.settings import Settings
@@ -35,6 +36,7 @@ def create_app(live: LiveStore, settings: Settings) -> FastAPI:
         version=version("metasense"),
         description=_DESCRIPTION,
         lifespan=watching_the_store,
+        docs_url=None,
         redoc_url=None,
         telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
@@ -44,6 +46,7 @@ def create_app(live: LiveStore, settings: Settings) -> FastAPI:
     keyed = [Security(HTTPBearer(auto_error=False))] if settings.api_key else []
     for routes in (text_routes, sense_routes, status_routes):
         app.include_router(routes.router, dependencies=keyed)
+    install_page(app)
     install_refusals(app)
     app.add_middleware(Guard, settings=settings)
     if settings.cors_origins:

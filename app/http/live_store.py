@@ -1,7 +1,9 @@
 """The store that is being served, and taking up a new one without dropping a request."""
 
+import gc
 import logging
 import threading
+import weakref
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +43,7 @@ class LiveStore:
         self._tried = _stamp(options.store)
         self.current = _load(options)
         self.refusals = 0
+        self._retired: weakref.WeakSet[Parts] = weakref.WeakSet()
 
     def watch(self, stop: threading.Event) -> None:
         """Reload when the file has changed and then stood still, as a finished copy does."""
@@ -51,12 +54,17 @@ class LiveStore:
                 self._tried = stamp
                 self.reload()
             previous = stamp
+            if self._retired:
+                # A model holds cycles, and the first was frozen, so nothing else would free it.
+                gc.unfreeze()
+                gc.collect()
 
     def reload(self) -> None:
         try:
-            self.current = _load(self._options, self.current.parts)
+            old, self.current = self.current, _load(self._options, self.current.parts)
         except (MetaSenseError, MemoryError) as error:
             self.refusals += 1
             logger.error("The new store is refused, and the old one goes on serving. %s", error)
         else:
+            self._retired.add(old.parts)
             logger.info("Now serving the store with SHA-256 %s", self.current.parts.sha256)

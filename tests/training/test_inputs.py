@@ -142,7 +142,7 @@ def test_the_first_sense_baseline_has_its_published_scores(shared_data, wordnet)
 
 
 def test_measures_give_known_values():
-    assert calibration_error(np.array([0.95, 0.95, 0.25, 1.0]), np.array([1, 0, 0, 1])) == 0.288
+    assert calibration_error(np.array([0.95, 0.95, 0.3, 1.0]), np.array([1, 0, 0, 1])) == 0.3
     assert paired_p_value(np.arange(10) < 9, np.arange(10) == 9) == pytest.approx(22 / 1024)
     effect, p = association(np.eye(2)[:1], np.eye(2)[[0] * 4], np.eye(2)[[1] * 4])
     assert effect == pytest.approx(3.5**0.5)

@@ -3,15 +3,17 @@
 import importlib.util
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from metasense.store.hub import encoder_file
 from metasense.store.inventory import parse_pos
 from metasense.store.pieces import PieceCutter
-from metasense.trainer.corpus import Document
+from metasense.store.raganato import Document
 
 _VOCABULARY = "google-bert/bert-base-cased"
 _LARGE = {
@@ -44,21 +46,29 @@ def bert_seconds(calls: Sequence[Sequence[str]], device: str, *, large: bool) ->
     return time.perf_counter() - started
 
 
+@contextmanager
+def nltk_wordnet(wordnet: Path) -> Iterator[Any]:
+    """NLTK's reader. It seeks by offset, so it gets a copy without carriage returns."""
+    import nltk
+    from nltk.corpus import wordnet as reader
+
+    with tempfile.TemporaryDirectory() as root:
+        (copy := Path(root, "corpora", "wordnet")).mkdir(parents=True)
+        for path in filter(Path.is_file, wordnet.iterdir() if wordnet.is_dir() else ()):
+            (copy / path.name).write_bytes(path.read_bytes().replace(b"\r", b""))
+        if (copy / "lexnames").is_file():  # Otherwise NLTK's own copy has to do.
+            nltk.data.path.insert(0, root)
+        reader.synsets("bank")
+        yield reader
+
+
 def nltk_lesk(sentences: Sequence[Document], wordnet: Path) -> tuple[np.ndarray, float] | None:
     """Whether each answer is right, and the seconds taken; None without NLTK or its files."""
     if importlib.util.find_spec("nltk") is None or not (wordnet / "lexnames").is_file():
         return None
-    import nltk
-    from nltk.corpus import wordnet as reader
     from nltk.wsd import lesk
 
-    with tempfile.TemporaryDirectory() as root:
-        # NLTK seeks by offset, so it needs a copy without carriage returns.
-        (copy := Path(root, "corpora", "wordnet")).mkdir(parents=True)
-        for path in filter(Path.is_file, wordnet.iterdir()):
-            (copy / path.name).write_bytes(path.read_bytes().replace(b"\r", b""))
-        nltk.data.path.insert(0, root)
-        reader.synsets("bank")
+    with nltk_wordnet(wordnet) as reader:
         correct, started = [], time.perf_counter()
         for sentence in sentences:
             words = [sentence.text[token.start : token.end] for token in sentence.tokens]

@@ -11,11 +11,11 @@ import numpy as np
 
 from metasense.store.encoder import usable_cores
 from metasense.store.inventory import parse_pos
+from metasense.store.raganato import Document
 from metasense.store.wordnet import read_wordnet
 from metasense.trainer.benchmarks.baselines import bert_seconds, nltk_lesk
 from metasense.trainer.benchmarks.search import neighbour_speed
 from metasense.trainer.benchmarks.service import Service, running_service
-from metasense.trainer.corpus import Document
 from metasense.trainer.datasets import Datasets
 from metasense.trainer.evaluation.measures import percent
 from metasense.trainer.evaluation.tables import Table
@@ -40,10 +40,11 @@ def _beside(ours: float, baseline: float, note: str = "") -> dict[str, object]:
 
 def _gloss_calls(sentences: Sequence[Document], path: Path) -> list[list[str]]:
     wordnet = read_wordnet(path)
+    definitions = [wordnet.synsets[at].definition for at in wordnet.synset_of_row]
     targets = [(sentence, token) for sentence in sentences for token in sentence.tagged]
     return [
         [
-            f"{sentence.text} {token.lemma}: {wordnet.synsets[wordnet.synset_of_row[row]].definition}"
+            f"{sentence.text} {token.lemma}: {definitions[row]}"
             for row in wordnet.inventory.senses(token.lemma, parse_pos(token.tag))
         ]
         for sentence, token in targets[::_GLOSS_STRIDE]

@@ -7,7 +7,7 @@ import numpy as np
 from tqdm import tqdm
 
 from metasense.store.inventory import PARTS_OF_SPEECH, Inventory, parse_pos
-from metasense.trainer.corpus import Document, Token
+from metasense.store.raganato import Document, Token
 from metasense.trainer.evaluation.client import Client, Json
 from metasense.trainer.evaluation.measures import calibration_error, percent
 from metasense.trainer.evaluation.tables import Table

@@ -24,7 +24,7 @@ def _ranking_start(task: Task, data: Supervision) -> Merger:
     widths = [source.width for source in task.knowledge.sources]
     word_width, random = len(data.first_axes), np.random.default_rng(task.seed)
     projection = 0.01 * random.standard_normal((sum(widths), task.width), np.float32)
-    context = 0.001 * random.standard_normal((3 * word_width, task.width), np.float32)
+    context = 0.001 * random.standard_normal((2 * word_width, task.width), np.float32)
     projection[: widths[0]] += np.eye(widths[0], task.width)
     context[:word_width] += data.first_axes @ np.eye(widths[0], task.width)
     return Merger(projection, context)

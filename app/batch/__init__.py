@@ -1,0 +1,1 @@
+"""`metasense tag`: whole corpora, in order, in flat memory, and resumable."""

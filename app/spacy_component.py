@@ -1,0 +1,69 @@
+"""The spaCy component `metasense`, which sets `token._.sense`. spaCy finds it by entry point."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc, Token
+
+from metasense.app.model import Model
+from metasense.app.parts import Options, Parts
+from metasense.app.results import ScoredSense
+from metasense.app.scheduler import map_in_threads
+from metasense.app.targets import LONGEST_WORD, Target
+from metasense.store.contents import BUNDLED_STORE
+from metasense.store.inventory import parse_pos
+from metasense.store.lexicon import fold
+from metasense.store.text import WORD
+
+_OPEN_CLASSES = frozenset({"NOUN", "VERB", "ADJ", "ADV"})
+
+
+def _sense(token: Token) -> ScoredSense | None:
+    """Kept as plain data, so that a Doc can be saved and sent between processes."""
+    fields = token.doc.user_data.get(f"metasense {token.idx}")
+    return ScoredSense(**fields) if fields else None
+
+
+class SenseComponent:
+    def __init__(self, store: str | None, min_confidence: float) -> None:
+        self._parts = Parts(Options(Path(store) if store else BUNDLED_STORE))
+        self._model = Model(self._parts)
+        self._min_confidence = min_confidence
+
+    def _target(self, token: Token) -> Target:
+        """spaCy's lemma is used where WordNet has it, and otherwise ours."""
+        known = token.lemma_ and self._parts.store.inventory.senses(
+            fold(token.lemma_), parse_pos(token.pos_)
+        )
+        end = token.idx + len(token)
+        lemma = token.lemma_ if known else token.text
+        return Target(start=token.idx, end=end, lemma=lemma, pos=token.pos_)
+
+    def __call__(self, doc: Doc) -> Doc:
+        """Without tags, words are found as in raw text; a phrase's tokens all get its sense."""
+        targets = None
+        if doc.has_annotation("POS"):
+            words = (t for t in doc if t.pos_ in _OPEN_CLASSES and len(t) <= LONGEST_WORD)
+            targets = [self._target(token) for token in words if WORD.search(token.text)]
+        for word in self._model.disambiguate(
+            doc.text, targets, top_k=1, min_confidence=self._min_confidence
+        ):
+            if word.sense:
+                for token in doc.char_span(word.start, word.end, alignment_mode="contract") or ():
+                    doc.user_data[f"metasense {token.idx}"] = word.sense.model_dump()
+        return doc
+
+    def pipe(self, docs: Iterable[Doc], **_: Any) -> Iterator[Doc]:
+        return map_in_threads(self, docs, self._parts.threads + 1)
+
+
+@Language.factory(
+    "metasense", assigns=["token._.sense"], default_config={"store": None, "min_confidence": 0.0}
+)
+def make_component(
+    nlp: Language, name: str, store: str | None, min_confidence: float
+) -> SenseComponent:
+    Token.set_extension("sense", getter=_sense, force=True)
+    return SenseComponent(store, min_confidence)
