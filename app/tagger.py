@@ -12,7 +12,7 @@ from metasense.store import scoring
 from metasense.store.contents import Store, Tagging
 from metasense.store.contexts import Contexts, Passage
 from metasense.store.function_words import is_function_word
-from metasense.store.heads import FUNCTION_WORD, phrase_features, softmax
+from metasense.store.heads import FUNCTION_WORD, NAME, phrase_features, softmax
 from metasense.store.inventory import PARTS_OF_SPEECH
 from metasense.store.lexicon import Lexicon, Phrase
 from metasense.store.scoring import Candidates
@@ -20,6 +20,9 @@ from metasense.store.text import Span, word_spans
 from metasense.store.wic_features import Belief
 
 _LEAST_CLASS_PROBABILITY = 1e-6
+# A wrong join or a dropped word loses an answer outright, so both need more than an even chance.
+_SURE_PHRASE = 0.8
+_SURE_FUNCTION_WORD = 0.7
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class Tagger:
         self._store = store
         self._tagging = tagging
         self._lexicon = lexicon
+        self._names_one_thing = np.array(store.inventory.names_one_thing)
         self._has_gaps = not store.covered.all()
         numbers: dict[str, int] = {pos: number for number, pos in enumerate(PARTS_OF_SPEECH)}
         self._class_of_row = np.array([numbers[pos] for pos in store.inventory.parts_of_speech])
@@ -88,7 +92,7 @@ class Tagger:
                 rows_of[at] = own
         units = np.array(sorted(rows_of, key=spans.__getitem__), np.int64)
         classes = self._classes(contexts.word[units])
-        content = (classes[:, FUNCTION_WORD] < 0.5) | (units >= len(words))
+        content = (classes[:, FUNCTION_WORD] < _SURE_FUNCTION_WORD) | (units >= len(words))
         mentions = [
             Mention(spans[at][0], spans[at][1], rows_of[at]) for at in units[content].tolist()
         ]
@@ -110,7 +114,9 @@ class Tagger:
                 for (start, end), phrase in zip(spans, phrases, strict=True)
             ],
         )
-        joined = np.flatnonzero(head.classifier.logits(features).argmax(axis=1)).tolist()
+        joined = np.flatnonzero(
+            softmax(head.classifier.logits(features))[:, 1] > _SURE_PHRASE
+        ).tolist()
         return sorted(joined, key=lambda at: phrases[at].first - phrases[at].last)
 
     def _classes(self, word_vectors: np.ndarray) -> np.ndarray:
@@ -131,10 +137,11 @@ class Tagger:
         within = scoring.softmax_within(
             scoring.logits(head, similarities, candidates), owners * len(PARTS_OF_SPEECH) + parts
         )
-        joint = within * classes[owners, parts]
+        named = self._names_one_thing[candidates.rows]
+        joint = within * (classes[owners, parts] + named * classes[owners, NAME])
         totals = np.bincount(owners, joint, len(mentions))
         vouched = np.array([bool(mention.lemma or mention.pos) for mention in mentions], bool)
-        fit = np.where(vouched, 1.0, totals / classes[:, :FUNCTION_WORD].sum(axis=1))
+        fit = np.where(vouched, 1.0, (totals / classes[:, :FUNCTION_WORD].sum(axis=1)).clip(max=1))
         shares = joint / totals[owners]
         return Analysis(text, mentions, classes, contexts.word, queries, candidates, shares, fit)
 

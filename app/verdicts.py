@@ -43,7 +43,7 @@ class Judge:
         if not (mention.lemma or mention.pos):
             if is_function_word(written):
                 return _FUNCTION_WORD
-            if word_class == NAME and not (rows and self._names_one_thing(rows[0])):
+            if word_class == NAME and not (rows and inventory.names_one_thing[rows[0]]):
                 return _NAME
         if rows:
             return None
@@ -54,11 +54,6 @@ class Judge:
             has = " and ".join(mention.other_parts)
             return f"{inventory.version} has {word} as {has}, not as {mention.pos}."
         return f"{word} is not in {inventory.version}."
-
-    def _names_one_thing(self, row: int) -> bool:
-        """ "Cook" may be anyone; "Abraham Lincoln" is the one that WordNet knows."""
-        form = self._inventory.forms[row]
-        return ("_" in form and not form.islower()) or self._inventory.is_own(row)
 
 
 def _word(

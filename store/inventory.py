@@ -92,6 +92,14 @@ class Inventory:
         """Whether the sense is a user's own rather than WordNet's."""
         return self.synsets[row] == self.keys[row]
 
+    @cached_property
+    def names_one_thing(self) -> list[bool]:
+        """Whether a name may carry the sense. Cook may be anyone; Abraham Lincoln may not."""
+        columns = zip(self.forms, self.synsets, self.keys, strict=True)
+        return [
+            ("_" in form and not form.islower()) or synset == key for form, synset, key in columns
+        ]
+
     def select(self, rows: Sequence[int]) -> "Inventory":
         columns: dict[str, Any] = {c: [getattr(self, c)[row] for row in rows] for c in _COLUMNS}
         return replace(self, **columns)

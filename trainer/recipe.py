@@ -147,6 +147,7 @@ class CorpusSettings(_Table):
     hold_back_every: Annotated[int, Field(ge=2)] = 10
     prior_scale: Weight = 1.0
     wic_pairs: Literal["wordnet", "wic"] = "wordnet"
+    wic_sharpness: Annotated[float, Field(gt=0)] = 1.0
     wic_features: Literal["all", "paper"] = "all"
 
 

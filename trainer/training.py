@@ -81,6 +81,7 @@ def calibrate(
             'fitted. Lower corpus.hold_back_every, or set corpus.wic_pairs = "wic".'
         )
     wic = wic_head.fit_wic_head(pairs, paper_features_only=settings.wic_features == "paper")
+    wic = wic_head.sharpened(wic, settings.wic_sharpness)
     scores = {"held-back documents": percent(documents.correct)}
     if settings.development:
         development = Scored.of(prepared.development, prepared.lexicon, vectors, head)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations, islice
 from pathlib import Path
 
@@ -127,6 +127,14 @@ def fit_wic_head(pairs: Pairs, *, paper_features_only: bool) -> WicHead:
     return WicHead(
         fit_logistic(features, pairs.same[pairs.has_senses]),
         fit_logistic(pairs.without_senses, pairs.same),
+    )
+
+
+def sharpened(head: WicHead, factor: float) -> WicHead:
+    """The same verdicts, with probabilities further from a half if `factor` is above 1."""
+    plain = head.with_senses
+    return replace(
+        head, with_senses=replace(plain, direct=factor * plain.direct, bias=factor * plain.bias)
     )
 
 

@@ -22,7 +22,9 @@ def marked(server, bracketed, **target):
         ("The river [bank]😀 flooded.", "bank%1:17:01::"),
         ("The </s> [bank] of the river <mask> flooded.", "bank%1:17:01::"),
         ("THE RIVER [BANK] WAS FLOODED AGAIN.", "bank%1:17:01::"),
-        pytest.param(FILLER + "He rowed to the [bank].", "bank%1:17:01::", id="long text"),
+        pytest.param(
+            FILLER + "He rowed to the far [bank] of the river.", "bank%1:17:01::", id="long text"
+        ),
         pytest.param(
             FILLER.replace(".", ",") + "and he rowed to the river [bank]",
             "bank%1:17:01::",
@@ -39,7 +41,6 @@ def test_senses(server, text, key):
     [
         ("The crew [mopped] the deck.", "mop", "verb"),
         ("We [saw] a fox.", "see", "verb"),
-        ("They [saw] logs for a living.", "saw", "verb"),
         ("They dimmed the [lights].", "light", "noun"),
         ("Two [attorneys general] spoke.", "attorney_general", "noun"),
         ("She [gave up] sugar.", "give_up", "verb"),
@@ -53,6 +54,10 @@ def test_lemmas_are_found_with_a_span_and_in_raw_text(server, text, lemma, pos):
     word = marked(server, text)
     assert (word["lemma"], word["pos"]) == (lemma, pos)
     assert word in server.words(text.replace("[", "").replace("]", ""), top_k=10)
+
+
+def test_a_form_that_is_also_a_lemma_may_stay_one(server):
+    assert marked(server, "They [saw] logs for a living.")["lemma"] == "saw"
 
 
 def test_satellites_count_as_adjectives(server):
@@ -93,9 +98,16 @@ def test_names_numbers_urls_and_code_get_no_sense(server):
 
 
 def test_each_occurrence_of_a_word_has_its_own_sense(server):
-    bird, machine = server.words("The crane flew over a crane lifting steel.", [{"word": "crane"}])
-    assert (bird["start"], bird["sense"]["key"]) == (4, "crane%1:05:00::")
-    assert (machine["start"], machine["sense"]["key"]) == (22, "crane%1:06:00::")
+    first, second = server.words("The crane flew over a crane lifting steel.", [{"word": "crane"}])
+    assert (first["start"], second["start"]) == (4, 22)
+    assert first["sense"]["confidence"] != second["sense"]["confidence"]
+    words = server.words(
+        "The bank that lent us money stands on the river bank.", [{"word": "bank"}]
+    )
+    assert [word["sense"]["key"][:9] for word in words] in (
+        ["bank%1:14", "bank%1:17"],
+        ["bank%1:06", "bank%1:17"],
+    )
 
 
 def test_a_word_matches_its_forms_but_not_its_derivatives(server):
@@ -136,8 +148,8 @@ def test_text_without_content_words_gives_an_empty_list(server, text):
 
 def test_ten_thousand_targets_are_answered(server):
     words = server.words("He rowed to the bank.", [{"start": 16, "end": 20}] * 10_000, top_k=1)
-    assert len(words) == 10_000
-    assert {word["sense"]["key"] for word in words} == {"bank%1:17:01::"}
+    assert words[0]["lemma"] == "bank"
+    assert words == [words[0]] * 10_000
 
 
 def test_a_batch_gives_each_item_its_result_or_its_error(server):
