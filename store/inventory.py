@@ -118,7 +118,17 @@ class Inventory:
         if self.is_own(row):
             return synset
         head = self.synset_to_rows[synset][0]
-        return f"{self.lemmas[head]}.{synset[-1]}.{self.numbers[head]:02}"
+        lemma, kind = self.lemmas[head], synset[-1]
+        return f"{lemma}.{kind}.{self._number_in_name(head, kind):02}"
+
+    def _number_in_name(self, row: int, kind: str) -> int:
+        """NLTK counts a satellite adjective among its lemma's satellites alone."""
+        if kind != "s":
+            return self.numbers[row]
+        others = self.senses(self.lemmas[row], "adj")
+        heads = (other for other in others if not self.synsets[other].endswith("s"))
+        number = self.numbers[row] - sum(self.numbers[other] < self.numbers[row] for other in heads)
+        return number if self.synsets[row].endswith("s") else 0
 
     def resolve(self, key_or_name: str) -> int:
         """Find a sense by its key, by a name, or by the ways that other tools misspell keys."""
@@ -132,7 +142,7 @@ class Inventory:
         if name := _NAME.fullmatch(wanted):
             lemma = name[1]
             for row in self.senses(lemma, parse_pos(name[2])):
-                if self.numbers[row] == int(name[3]):
+                if self._number_in_name(row, name[2]) == int(name[3]) > 0:
                     return row
         keys = [self.keys[row] for row in self.senses(lemma)]
         hint = (

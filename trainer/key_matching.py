@@ -35,7 +35,8 @@ def rows_for(inventory: Inventory, key: str) -> Sequence[int]:
         kinds = "as" if kind in "as" else kind
         return [row for k in kinds for row in inventory.synset_to_rows.get(f"{number}-{k}", ())]
     try:
-        row = inventory.resolve(key)
+        # Published files number satellites as older NLTK did, among all the lemma's adjectives.
+        row = inventory.resolve(re.sub(r"\.s(?=\.\d+$)", ".a", key))
     except UnknownSenseError:
         return []
     return [row] if "%" in key else inventory.synset_to_rows[inventory.synsets[row]]
@@ -76,7 +77,16 @@ def inventory_for(keys: Sequence[str], wordnet: Inventory) -> Inventory:
     own = []
     for key in dict.fromkeys(keys):
         rows = rows_for(wordnet, key)
-        touched.update(wordnet.synset_to_rows[wordnet.synsets[rows[0]]] if rows else ())
+        for row in wordnet.synset_to_rows[wordnet.synsets[rows[0]]] if rows else ():
+            # A satellite's name depends on its lemma's other adjectives, so those stay too.
+            rivals = (
+                wordnet.senses(wordnet.lemmas[row], "adj")
+                if wordnet.synsets[row].endswith("s")
+                else ()
+            )
+            touched.update(
+                r for s in (row, *rivals) for r in wordnet.synset_to_rows[wordnet.synsets[s]]
+            )
         if not rows:
             own.append(key)
     lemmas = [re.split("[%#]", key)[0] or key for key in own]

@@ -103,7 +103,7 @@ def test_xml_gives_an_answer_file(tagged, tmp_path):
         for p in (out, tmp_path / "set.gold.key.txt")
     )
     assert list(answers) == list(gold)
-    assert (answers["d0.s0.t2"], answers["d0.s1.t1"]) == ("bank%1:17:01::", "bank%1:14:00::")
+    assert (answers["d0.s0.t1"], answers["d0.s1.t1"]) == ("river%1:17:00::", "bank%1:14:00::")
 
 
 def test_standard_input_to_standard_output(server):
