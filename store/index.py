@@ -10,7 +10,7 @@ _SENSES_IN_A_CELL = 400
 _TRAINING_STRIDE = 8
 _ROWS_AT_ONCE = 16_384
 #: Cells to scan for ten neighbours. More neighbours lie further out, and need more.
-_PROBES = 32
+_PROBES = 20
 _SPARE_PROPOSALS = 16
 
 

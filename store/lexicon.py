@@ -58,6 +58,9 @@ class Lexicon:
             if not lemma.isalnum() and len(words := WORD.findall(lemma)) > 1:
                 self._phrase_lemmas[" ".join(words)].append(lemma)
                 self._openings.update(" ".join(words[:at]) for at in range(1, len(words)))
+        # A glossary may list "replica set" and not "set", which must inflect all the same.
+        own = (lemma for row, lemma in enumerate(inventory.lemmas) if inventory.is_own(row))
+        self._own_words = {word for lemma in own for word in WORD.findall(lemma)}
         self.candidates = lru_cache(_REMEMBERED_WORDS)(self._candidates)
         self._readings = lru_cache(_REMEMBERED_WORDS)(self._word_readings)
 
@@ -97,7 +100,9 @@ class Lexicon:
             for base in self._base_forms(form, pos)
             if base != form
         ]
-        return [(form, None), *inflected]
+        for pos in PARTS_OF_SPEECH[:2] if self._own_words else ():
+            inflected += [(s, pos) for s in regular_stems(form, pos) if s in self._own_words]
+        return [(form, None), *dict.fromkeys(inflected)]
 
     def phrases(self, text: str, words: Sequence[Span]) -> list[Phrase]:
         """Every run of words that spells a multiword lemma. Runs may overlap."""

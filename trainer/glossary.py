@@ -23,6 +23,7 @@ _ALIASES = {
     "key": "id",
 }
 _LONGEST_ID = 200
+_CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 Row = tuple[int, Mapping[str, Any]]
 
@@ -86,8 +87,8 @@ def _entry(number: int, row: Mapping[str, Any]) -> Entry:
         if not isinstance(row.get(name), str | int) or not WORD.search(str(row[name])):
             raise InputError(f"`{name}` is missing or holds no word. Fill it in.")
     key, lemma, pos, definition = (" ".join(str(row[name]).split()) for name in _REQUIRED)
-    if not (key + lemma + definition).replace("\u200b", "").isprintable():
-        raise InputError("it holds a character that is not text. Remove it.")
+    if _CONTROL.search(lemma + definition) or not key.isprintable():
+        raise InputError("it holds a control character. Remove it.")
     if " " in key or len(key) > _LONGEST_ID:
         raise InputError(f"the id {key[:40]!r} has a space or is too long. Ids are used in URLs.")
     examples = row.get("examples") or []

@@ -1,5 +1,6 @@
 """The `metasense` command. Heavy modules load only in the subcommand that needs them."""
 
+import io
 import logging
 import os
 import sys
@@ -28,6 +29,8 @@ def _parser() -> Parser:
 def main(arguments: Sequence[str] | None = None) -> int:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("metasense").setLevel(logging.INFO)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     # The hub's client logs every retry; our own error says what matters, once.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:

@@ -34,6 +34,10 @@ def test_readable_output_abstains_and_keeps_escapes_from_the_terminal():
     assert escape.startswith("a\\x1b[2J")
 
 
+def test_a_terminal_that_cannot_show_a_word_gets_its_escape():
+    assert run("disambiguate", "A café.", PYTHONIOENCODING="ascii").stdout.startswith("caf\\xe9")
+
+
 def test_inspect_tells_how_the_bundled_model_was_made():
     summary = json.loads(run("inspect").stdout)
     assert summary["senses"] == 206_941

@@ -41,6 +41,7 @@ def test_files_as_people_save_them_read_alike(tmp_path):
         other = CSV.replace(",", delimiter).replace(f"{delimiter} run", ", run")
         assert read(tmp_path, other, "utf-16") == clean
     assert read(tmp_path, "\n" + json.dumps(ROWS[0]) + "\n\n") == clean[:1]
+    assert read(tmp_path, CSV + "x,y,noun,a 👩‍🔬,")[-1][3] == "a 👩‍🔬"
 
 
 @pytest.mark.parametrize(
