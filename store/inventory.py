@@ -109,7 +109,8 @@ class Inventory:
         return replace(self, version=version, **columns)
 
     def senses(self, lemma: str, pos: str | None = None) -> list[int]:
-        rows = self.lemma_to_rows.get(lemma, ())
+        if (rows := self.lemma_to_rows.get(lemma)) is None:
+            return []
         return [row for row in rows if pos is None or self.parts_of_speech[row] == pos]
 
     def name(self, row: int) -> str:

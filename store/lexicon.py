@@ -21,6 +21,7 @@ _ENDINGS: dict[Pos, list[tuple[str, str]]] = {
     "adj": [("er", ""), ("est", ""), ("er", "e"), ("est", "e")],
     "adv": [],
 }
+_ANY_ENDING = {pos: tuple(old for old, _ in rules) for pos, rules in _ENDINGS.items()}
 _REMEMBERED_WORDS = 50_000
 
 
@@ -43,7 +44,7 @@ def fold(text: str) -> str:
 
 def regular_stems(form: str, pos: Pos) -> list[str]:
     """What WordNet's suffix rules make of `form`, whether or not those are words."""
-    if form.endswith("ss"):
+    if form.endswith("ss") or not form.endswith(_ANY_ENDING[pos]):
         return []
     stems = (form.removesuffix(old) + new for old, new in _ENDINGS[pos] if form.endswith(old))
     return [stem for stem in stems if len(stem) > 1]
