@@ -6,7 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -18,10 +18,8 @@ from metasense.store.downloads import sha256
 from metasense.store.encoder import Encoder, Precision, choose_device, usable_cores
 from metasense.store.errors import NoEncoderError, StoreError
 from metasense.store.hdf5 import read_store
+from metasense.store.index import SenseIndex
 from metasense.store.lexicon import Lexicon
-
-if TYPE_CHECKING:
-    from metasense.store.index import SenseIndex
 
 logger = logging.getLogger("metasense")
 #: Sound int8 and float32 agree far better than this; overflowing int8 or other weights do not.
@@ -72,7 +70,7 @@ class Parts:
         self.lexicon = Once(lambda: Lexicon(self.store.inventory))
         self.scheduler = Once(self._scheduler)
         self.catalogue = Once(self._catalogue)
-        self.index = Once(self._index)
+        self.index = Once(lambda: SenseIndex(self.store.vectors))
         self.tagger = Once(
             lambda: Tagger(self.store, self.tagging, self.lexicon(), self.scheduler())
         )
@@ -107,11 +105,6 @@ class Parts:
         if not inventory.is_own(0):  # WordNet's senses, if there are any, come first.
             definitions = load_definitions(self.options.wordnet) | definitions
         return Catalogue(inventory, [definitions.get(key) for key in inventory.keys])
-
-    def _index(self) -> "SenseIndex":
-        from metasense.store.index import SenseIndex  # FAISS must not meet torch on macOS.
-
-        return SenseIndex(self.store.vectors)
 
     def _scheduler(self) -> Scheduler:
         tagging, options = self.tagging, self.options

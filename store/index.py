@@ -1,6 +1,5 @@
 """Nearest senses: a FAISS index of 8-bit codes proposes, and the stored vectors decide."""
 
-import faiss
 import numpy as np
 
 from metasense.store.vectors import SenseVectors
@@ -19,6 +18,8 @@ class SenseIndex:
         self._vectors = vectors
         self._cells = None
         if len(vectors) > _EXACT_UP_TO:
+            import faiss  # Only where needed: it cannot share a process with torch on macOS.
+
             kind = f"IVF{len(vectors) // _SENSES_IN_A_CELL},SQ8"
             cells = faiss.index_factory(vectors.width, kind, faiss.METRIC_INNER_PRODUCT)
             cells.cp.niter = 4
@@ -34,6 +35,8 @@ class SenseIndex:
         if self._cells is None:
             rows = np.flatnonzero(allowed)
         else:
+            import faiss
+
             # This setting holds for the calling thread only; a request must not take every core.
             faiss.omp_set_num_threads(1)
             # What a narrow filter leaves may lie in any cell.

@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from metasense.store.hdf5 import read_store
+from metasense.store.index import SenseIndex
 
 _QUERIES = 300
 
 
 def neighbour_speed(store: Path) -> dict[str, object]:
     import faiss
-
-    from metasense.store.index import SenseIndex
 
     table = read_store(store).vectors
     vectors, index = table[:], SenseIndex(table)
