@@ -7,15 +7,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from metasense.app.model import Model
-from metasense.app.parts import Options, Parts
-from metasense.app.results import ScoredSense
-from metasense.app.scheduler import map_in_threads
-from metasense.app.targets import LONGEST_WORD, Target
-from metasense.store.contents import BUNDLED_STORE
-from metasense.store.inventory import parse_pos
-from metasense.store.lexicon import fold
-from metasense.store.text import WORD
+from metasense.app.engine.model import Model
+from metasense.app.engine.options import Options
+from metasense.app.engine.results import ScoredSense
+from metasense.app.engine.targets import LONGEST_WORD, Target
+from metasense.store.format.storage import BUNDLED_STORE
+from metasense.store.senses.lexicon import fold
+from metasense.store.text.version1 import WORD
 
 _OPEN_CLASSES = frozenset({"NOUN", "VERB", "ADJ", "ADV"})
 
@@ -28,14 +26,13 @@ def _sense(token: Token) -> ScoredSense | None:
 
 class SenseComponent:
     def __init__(self, store: str | None, min_confidence: float) -> None:
-        self._parts = Parts(Options(Path(store) if store else BUNDLED_STORE))
-        self._model = Model(self._parts)
+        self._model = Model(Options(Path(store) if store else BUNDLED_STORE))
         self._min_confidence = min_confidence
 
     def _target(self, token: Token) -> Target:
         """spaCy's lemma is used where WordNet has it, and otherwise ours."""
-        known = token.lemma_ and self._parts.store.inventory.senses(
-            fold(token.lemma_), parse_pos(token.pos_)
+        known = any(
+            s.lemma == fold(token.lemma_) for s in self._model.senses(token.lemma_, token.pos_)
         )
         end = token.idx + len(token)
         lemma = token.lemma_ if known else token.text
@@ -56,7 +53,7 @@ class SenseComponent:
         return doc
 
     def pipe(self, docs: Iterable[Doc], **_: Any) -> Iterator[Doc]:
-        return map_in_threads(self, docs, self._parts.threads + 1)
+        return self._model.map(self, docs)
 
 
 @Language.factory(

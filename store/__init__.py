@@ -1,4 +1,4 @@
-"""The data that training and serving share: inventory, store format, index and encoders."""
+"""All that training and serving must agree on: text rules, senses, encoders, scoring, format."""
 
 import os
 

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from metasense.store.wordnet import read_wordnet
-from metasense.store.wordnet_finder import find_wordnet
+from metasense.store.senses.wordnet import read_wordnet
+from metasense.store.senses.wordnet_finder import find_wordnet
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")

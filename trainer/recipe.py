@@ -1,11 +1,11 @@
 """A recipe: everything that decides what `metasense train` makes."""
 
-import importlib
 import pkgutil
 import re
 import tomllib
+from collections.abc import Mapping
+from importlib.metadata import version
 from pathlib import Path
-from types import ModuleType
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -18,11 +18,11 @@ from pydantic import (
     model_validator,
 )
 
-from metasense.store.contexts import Reading
-from metasense.store.errors import ResourceError
-from metasense.store.text_files import read_text
-from metasense.store.windows import LONGEST_WINDOW
-from metasense.trainer import methods, sources
+from metasense.store.errors import InputError, ResourceError
+from metasense.store.io.text_files import read_text
+from metasense.store.scoring.contexts import Reading
+from metasense.store.text.rules import LATEST_RULES
+from metasense.store.text.windows import WindowSizes
 
 PACKAGED = Path(__file__).parent / "recipes"
 
@@ -32,6 +32,9 @@ PAPER_READING = {
     "packed_pieces": 0,
     "standardise": False,
 }
+
+#: Released recipes and stores use these names.
+_FORMER_KINDS = {"gloss": "meaning", "gloss_graph": "meaning_graph"}
 
 Share = Annotated[float, Field(ge=0, le=1)]
 Rate = Annotated[float, Field(ge=0, lt=1)]
@@ -43,8 +46,8 @@ class _Table(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def _module_of(package: ModuleType, name: str) -> str:
-    known = sorted(module.name for module in pkgutil.iter_modules(package.__path__))
+def _module_in(folder: str, name: str) -> str:
+    known = sorted(module.name for module in pkgutil.iter_modules([str(PACKAGED.parent / folder)]))
     if name.lower() not in known:
         raise ValueError(f"{name!r} is not one of {', '.join(known)}")
     return name.lower()
@@ -55,7 +58,7 @@ class EncoderSettings(_Table):
     revision: str | None = None
     layers: Annotated[tuple[int, ...], Field(min_length=1)] = (-4, -3, -2, -1)
     layer_weights: tuple[Weight, ...] | None = None
-    packed_pieces: Annotated[int, Field(ge=0, le=LONGEST_WINDOW)] = 128
+    packed_pieces: Annotated[int, Field(ge=0, le=WindowSizes.longest)] = 128
     standardise: bool = True
 
     @model_validator(mode="after")
@@ -68,7 +71,7 @@ class EncoderSettings(_Table):
     @property
     def reading(self) -> Reading:
         weights = self.layer_weights or (1.0,) * len(self.layers)
-        return Reading(weights, self.packed_pieces)
+        return Reading(weights, WindowSizes(self.packed_pieces), LATEST_RULES.version)
 
 
 class SourceSettings(_Table):
@@ -82,10 +85,17 @@ class SourceSettings(_Table):
     encoder: str = "sentence-transformers/all-mpnet-base-v2"
     revision: str | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _a_former_kind_keeps_its_name(cls, table: Any) -> Any:
+        if isinstance(table, dict) and (kind := str(table.get("kind")).lower()) in _FORMER_KINDS:
+            return {"name": kind} | table
+        return table
+
     @field_validator("kind")
     @classmethod
     def _known(cls, kind: str) -> str:
-        return _module_of(sources, kind)
+        return _module_in("sources/kinds", _FORMER_KINDS.get(kind.lower(), kind))
 
     @model_validator(mode="after")
     def _a_file_has_a_path(self) -> Self:
@@ -104,10 +114,6 @@ class SourceSettings(_Table):
     @property
     def label(self) -> str:
         return self.name or self.member or (self.path.name if self.path else self.kind)
-
-
-def source_module(settings: SourceSettings) -> ModuleType:
-    return importlib.import_module(f"{sources.__name__}.{settings.kind}")
 
 
 class MethodSettings(_Table):
@@ -132,7 +138,7 @@ class MethodSettings(_Table):
     @field_validator("name")
     @classmethod
     def _known(cls, name: str) -> str:
-        return _module_of(methods, name)
+        return _module_in("merging/methods", name)
 
     @property
     def alphas(self) -> tuple[float, ...]:
@@ -166,9 +172,15 @@ class Recipe(_Table):
             raise ValueError("two sources have one name; give each its own `name`")
         if not any(source.pip_weight for source in self.sources):
             raise ValueError("every pip_weight is 0; set method.alpha = 0 to turn the PIP loss off")
-        if self.corpus is None and any(source.kind != "file" for source in self.sources):
+        if self.corpus is None and any(source.path is None for source in self.sources):
             raise ValueError("only sources of the kind `file` work with no [corpus] table")
         return self
+
+    @property
+    def required_corpus(self) -> CorpusSettings:
+        if self.corpus is None:
+            raise InputError("This needs a corpus. Add --corpus semcor, or a [corpus] table.")
+        return self.corpus
 
 
 def read_recipe(name: str) -> Recipe:
@@ -198,3 +210,16 @@ def checked_recipe(values: dict[str, Any], origin: str, folder: Path = Path()) -
             f"{origin}, {place or 'as a whole'}: {cause.removeprefix('Value error, ')}. "
             "docs/training.md lists the settings."
         ) from error
+
+
+def recorded(recipe: Recipe, hashes: Mapping[str, str]) -> dict[str, Any]:
+    """A store is passed around, so it keeps the names of its files but not their folders."""
+    written = recipe.model_dump(mode="json", exclude_none=True)
+    for table in (written.get("corpus", {}), *written["sources"]):
+        for name in table.keys() & {"path", "key_map", "name", "development"}:
+            table[name] = Path(table[name]).name
+    return {
+        "made_by": f"metasense {version('metasense')}",
+        "recipe": written,
+        "sha256": dict(hashes),
+    }

@@ -13,12 +13,10 @@ from tqdm import tqdm
 from metasense.app.batch.journal import Journal
 from metasense.app.batch.records import Record
 from metasense.app.batch.writers import writer_for
-from metasense.app.model import Model, check_ranking
-from metasense.app.parts import Options, Parts
-from metasense.app.scheduler import map_in_threads
-from metasense.store.downloads import sha256
+from metasense.app.engine.model import Model, check_ranking
+from metasense.app.engine.options import Options
 from metasense.store.errors import InputError, ResourceError, first_line
-from metasense.store.files import check_writable, replacing
+from metasense.store.io.files import check_writable, replacing
 
 logger = logging.getLogger("metasense")
 
@@ -31,6 +29,12 @@ class Job:
 
     def __post_init__(self) -> None:
         check_ranking(self.top_k, self.min_confidence)
+
+    def open_model(self) -> Model:
+        """A bad store or encoder is refused here, not at the first record or in every worker."""
+        model = Model(self.options)
+        model.disambiguate("")
+        return model
 
     def answer(self, model: Model, record: Record) -> bytes:
         """One line of JSON, with the record's words or with what is wrong with it."""
@@ -49,14 +53,11 @@ class Job:
         return json.dumps({"id": record.id, "words": words}).encode()
 
 
-Engine = Callable[[Job, Iterator[Record]], Iterator[bytes]]
+Engine = Callable[[Job, Model, Iterator[Record]], Iterator[bytes]]
 
 
-def local_engine(job: Job, records: Iterator[Record]) -> Iterator[bytes]:
-    parts = Parts(job.options)
-    parts.tagger()
-    model = Model(parts)
-    return map_in_threads(lambda record: job.answer(model, record), records, parts.threads + 1)
+def local_engine(job: Job, model: Model, records: Iterator[Record]) -> Iterator[bytes]:
+    return model.map(lambda record: job.answer(model, record), records)
 
 
 def _reported(answers: Iterator[bytes], done: int) -> Iterator[bytes]:
@@ -69,13 +70,15 @@ def _reported(answers: Iterator[bytes], done: int) -> Iterator[bytes]:
 def tag(job: Job, engine: Engine, records: Iterator[Record], out: Path | None) -> None:
     """With no `out`, answers go to standard output as they come, and nothing resumes."""
     if out is None:
+        model = job.open_model()
         sys.stdout.buffer.writelines(
-            answer + b"\n" for answer in _reported(engine(job, records), 0)
+            answer + b"\n" for answer in _reported(engine(job, model, records), 0)
         )
         return
     write, path = writer_for(out), Journal.path_for(out)
     check_writable(out)
-    store = sha256(job.options.store) if job.options.store.is_file() else ""
+    model = job.open_model()
+    store = model.describe().sha256
     identity = f"{store} {job.options.precision} {job.top_k} {job.min_confidence}"
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
@@ -90,7 +93,7 @@ def tag(job: Job, engine: Engine, records: Iterator[Record], out: Path | None) -
             remaining = map(stamped, journal.unanswered(records))
             if journal.count:
                 logger.info("Going on after %d records", journal.count)
-            for answer in _reported(engine(job, remaining), journal.count):
+            for answer in _reported(engine(job, model, remaining), journal.count):
                 journal.add(stamps.popleft(), answer)
             with replacing(out) as partial:
                 write(journal.answers(), partial)

@@ -12,8 +12,8 @@ from unittest import mock
 
 from metasense.app.batch.job import Job
 from metasense.app.batch.records import Record
-from metasense.app.model import Model
-from metasense.app.parts import Options, Parts
+from metasense.app.engine.model import Model
+from metasense.app.engine.options import Options
 
 #: The driver holds one wave at a time, which keeps its memory flat.
 _RECORDS_IN_A_WAVE_FOR_A_CORE = 1024
@@ -22,7 +22,7 @@ _RECORDS_IN_A_TASK = 32
 
 @cache
 def _model_of_this_worker(options: Options) -> Model:
-    return Model(Parts(replace(options, threads=1)))
+    return Model(replace(options, threads=1))
 
 
 def _tag_block(block: dict[str, Any], job: Job) -> dict[str, Any]:
@@ -48,9 +48,8 @@ def _connect() -> Any:
         return start("local", include_dashboard=False)
 
 
-def ray_engine(job: Job, records: Iterator[Record]) -> Iterator[bytes]:
+def ray_engine(job: Job, _: Model, records: Iterator[Record]) -> Iterator[bytes]:
     """Ray runs a dead worker's block again, and the order of the answers is kept."""
-    Parts(job.options).tagger()  # A bad store or encoder is refused here, not in every worker.
     with _connect():
         import ray.data
 

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from metasense.store.errors import ResourceError, first_line, require_extra
-from metasense.store.raganato import read_documents
-from metasense.store.text_files import open_bytes, open_text, plain_suffix
+from metasense.store.io.raganato import read_documents
+from metasense.store.io.text_files import open_bytes, open_text, plain_suffix
 
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv"}
 _SUFFIXES |= {".parquet": "parquet", ".xml": "xml"}

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from metasense.app.parts import Options
+    from metasense.app.engine.options import Options
 
 
 class Parser(argparse.ArgumentParser):
@@ -75,13 +75,13 @@ def add_model_flags(parser: Parser) -> None:
 
 
 def store_path(flags: argparse.Namespace) -> Path:
-    from metasense.store.contents import BUNDLED_STORE
+    from metasense.store.format.storage import BUNDLED_STORE
 
     return Path(flags.store or BUNDLED_STORE)
 
 
 def model_options(flags: argparse.Namespace) -> "Options":
-    from metasense.app.parts import Options
+    from metasense.app.engine.options import Options
 
     return Options(
         store_path(flags),

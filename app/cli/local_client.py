@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from metasense.app.model import Model
+from metasense.app.engine.model import Model
 
 Json = dict[str, Any]
 

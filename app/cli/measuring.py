@@ -28,9 +28,8 @@ def _print(tables: "dict[str, Table]", flags: argparse.Namespace) -> None:
 
 def _evaluate(flags: argparse.Namespace) -> None:
     from metasense.app.cli.local_client import LocalClient
-    from metasense.app.model import Model
-    from metasense.app.parts import Parts
-    from metasense.trainer.datasets import Datasets
+    from metasense.app.engine.model import Model
+    from metasense.trainer.data.datasets import Datasets
     from metasense.trainer.evaluation.client import Client, HttpClient
     from metasense.trainer.evaluation.suite import evaluate
 
@@ -38,15 +37,15 @@ def _evaluate(flags: argparse.Namespace) -> None:
     if flags.url:
         client = HttpClient(flags.url, flags.api_key)
     else:
-        client = LocalClient(Model(Parts(model_options(flags))))
+        client = LocalClient(Model(model_options(flags)))
     _print(evaluate(client, Datasets(flags.data), flags.wordnet, development=flags.dev), flags)
 
 
 def _bench(flags: argparse.Namespace) -> None:
     require_training_extra("Running the baselines")
-    from metasense.store.encoder import choose_device
-    from metasense.store.wordnet_finder import find_wordnet
-    from metasense.trainer.datasets import Datasets
+    from metasense.store.encoder.machine import choose_device
+    from metasense.store.senses.wordnet_finder import find_wordnet
+    from metasense.trainer.data.datasets import Datasets
 
     device, datasets, store = choose_device(flags.device), Datasets(flags.data), store_path(flags)
     if flags.suite == "merging":
@@ -55,9 +54,9 @@ def _bench(flags: argparse.Namespace) -> None:
         return _print(bench_merging(device), flags)
     wordnet = find_wordnet(flags.wordnet, princeton_offsets=True)
     if flags.suite == "glossary":
-        from metasense.trainer.benchmarks.gloss_only import bench_gloss_only
+        from metasense.trainer.benchmarks.definitions_only import bench_definitions_only
 
-        return _print(bench_gloss_only(datasets, store, wordnet, device), flags)
+        return _print(bench_definitions_only(datasets, store, wordnet, device), flags)
     from metasense.trainer.benchmarks.serving import bench_serving
 
     passed_on = [f"--{name}={value}" for name in _SERVING_FLAGS if (value := getattr(flags, name))]

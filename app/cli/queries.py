@@ -18,15 +18,14 @@ from metasense.app.cli.arguments import (
 from metasense.store.errors import InputError
 
 if TYPE_CHECKING:
-    from metasense.app.model import Model
-    from metasense.app.results import Sense, Word
+    from metasense.app.engine.model import Model
+    from metasense.app.engine.results import Sense, Word
 
 
 def _model(flags: argparse.Namespace) -> "Model":
-    from metasense.app.model import Model
-    from metasense.app.parts import Parts
+    from metasense.app.engine.model import Model
 
-    return Model(Parts(model_options(flags)))
+    return Model(model_options(flags))
 
 
 def _span(value: str) -> tuple[int, int]:
@@ -62,7 +61,7 @@ def _standard_input() -> str:
 
 
 def _disambiguate(flags: argparse.Namespace) -> None:
-    from metasense.app.model import DEFAULT_TOP_K
+    from metasense.app.engine.model import DEFAULT_TOP_K
 
     words = _model(flags).disambiguate(
         _standard_input() if flags.text == "-" else flags.text,
@@ -111,10 +110,10 @@ def _neighbours(flags: argparse.Namespace) -> None:
 
 
 def _inspect(flags: argparse.Namespace) -> None:
-    from metasense.app.parts import Options, Parts
-    from metasense.app.summary import summarise
+    from metasense.app.engine.model import Model
+    from metasense.app.engine.options import Options
 
-    print(json.dumps(summarise(Parts(Options(store_path(flags)))).model_dump(), indent=2))
+    print(json.dumps(Model(Options(store_path(flags))).describe().model_dump(), indent=2))
 
 
 def add_commands(command: NewCommand) -> None:

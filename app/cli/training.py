@@ -66,12 +66,12 @@ def _recipe(flags: argparse.Namespace) -> "Recipe":
 
 def _train(flags: argparse.Namespace) -> None:
     require_training_extra("Training")
-    from metasense.store.encoder import choose_device
+    from metasense.store.encoder.machine import choose_device
 
     if flags.glossary:
-        from metasense.store.files import check_writable
-        from metasense.store.hdf5 import read_store, write_store
-        from metasense.trainer.glossary_store import glossary_store
+        from metasense.store.format.storage import read_store, write_store
+        from metasense.store.io.files import check_writable
+        from metasense.trainer.glossary.placing import glossary_store
 
         if flags.recipe or flags.source:
             raise InputError(
@@ -83,30 +83,35 @@ def _train(flags: argparse.Namespace) -> None:
         write_store(store, flags.out)
     else:
         recipe = _recipe(flags)
-        from metasense.trainer.preparation import Places
-        from metasense.trainer.training import train
+        from metasense.trainer.data.loading import Places
+        from metasense.trainer.training.by_recipe import train
 
         store = train(
             recipe, Places(flags.data, flags.wordnet), choose_device(flags.device), flags.out
         )
-    logger.info("Wrote %s: %d senses, %d wide", flags.out, store.covered.sum(), store.vectors.width)
+    logger.info(
+        "Wrote %s: %d senses, %d wide",
+        flags.out,
+        store.space.covered.sum(),
+        store.space.vectors.width,
+    )
 
 
 def _export(flags: argparse.Namespace) -> None:
-    from metasense.store.hdf5 import read_store
-    from metasense.trainer.export import export
+    from metasense.store.format.storage import read_store
+    from metasense.trainer.vector_files.export import export
 
     logger.info(
-        "Wrote %d vectors to %s", export(read_store(store_path(flags)), flags.out), flags.out
+        "Wrote %d vectors to %s", export(read_store(store_path(flags)).space, flags.out), flags.out
     )
 
 
 def _compare(flags: argparse.Namespace) -> None:
     require_training_extra("Comparing")
     recipe = _recipe(flags)
-    from metasense.store.encoder import choose_device
-    from metasense.trainer.comparison import compare
-    from metasense.trainer.preparation import Places
+    from metasense.store.encoder.machine import choose_device
+    from metasense.trainer.comparison.report import compare
+    from metasense.trainer.data.loading import Places
 
     print(
         compare(recipe, Places(flags.data, flags.wordnet), choose_device(flags.device), flags.out)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fastapi import HTTPException, Request, Response
 from pydantic import BaseModel
 
-from metasense.app.scheduler import Ticket, current_ticket
+from metasense.app.engine.scheduler import Ticket, current_ticket
 
 _LONGEST_RETRY_SECONDS = 30
 

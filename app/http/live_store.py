@@ -7,8 +7,9 @@ import weakref
 from dataclasses import dataclass
 from pathlib import Path
 
-from metasense.app.model import Model
-from metasense.app.parts import Options, Parts
+from metasense.app.engine.model import Model
+from metasense.app.engine.options import Options
+from metasense.app.engine.summary import Summary
 from metasense.store.errors import MetaSenseError
 
 logger = logging.getLogger("metasense")
@@ -17,8 +18,8 @@ _POLL_SECONDS = 1.0
 
 @dataclass(frozen=True)
 class Loaded:
-    parts: Parts
     model: Model
+    summary: Summary
 
 
 def _stamp(path: Path) -> tuple[int, int, int] | None:
@@ -29,10 +30,9 @@ def _stamp(path: Path) -> tuple[int, int, int] | None:
     return status.st_ino, status.st_size, status.st_ctime_ns
 
 
-def _load(options: Options, old: Parts | None = None) -> Loaded:
-    parts = Parts(options, old.running_scheduler() if old else None)
-    parts.load_all()
-    return Loaded(parts, Model(parts))
+def _load(options: Options, old: Model | None = None) -> Loaded:
+    model = Model(options, old)
+    return Loaded(model, model.preload())
 
 
 class LiveStore:
@@ -43,7 +43,7 @@ class LiveStore:
         self._tried = _stamp(options.store)
         self.current = _load(options)
         self.refusals = 0
-        self._retired: weakref.WeakSet[Parts] = weakref.WeakSet()
+        self._retired: weakref.WeakSet[Model] = weakref.WeakSet()
 
     def watch(self, stop: threading.Event) -> None:
         """Reload when the file has changed and then stood still, as a finished copy does."""
@@ -61,10 +61,10 @@ class LiveStore:
 
     def reload(self) -> None:
         try:
-            old, self.current = self.current, _load(self._options, self.current.parts)
+            old, self.current = self.current, _load(self._options, self.current.model)
         except (MetaSenseError, MemoryError) as error:
             self.refusals += 1
             logger.error("The new store is refused, and the old one goes on serving. %s", error)
         else:
-            self._retired.add(old.parts)
-            logger.info("Now serving the store with SHA-256 %s", self.current.parts.sha256)
+            self._retired.add(old.model)
+            logger.info("Now serving the store with SHA-256 %s", self.current.summary.store.sha256)

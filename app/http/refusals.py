@@ -9,9 +9,9 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
+from metasense.app.engine.scheduler import AbandonedError
+from metasense.app.engine.targets import describe_faults
 from metasense.app.http.schemas import Problem, Refusal
-from metasense.app.scheduler import AbandonedError
-from metasense.app.targets import describe_faults
 from metasense.store.errors import InputError, NoEncoderError, UnknownSenseError
 
 CLIENT_GONE = 499

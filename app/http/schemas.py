@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation
 
-from metasense.app.model import DEFAULT_K, DEFAULT_TOP_K
-from metasense.app.results import Comparison, Neighbour, Sense, Word
-from metasense.app.summary import StoreInfo
-from metasense.app.targets import PosSpelling, Span, Target, Term
+from metasense.app.engine.model import DEFAULT_K, DEFAULT_TOP_K
+from metasense.app.engine.results import Comparison, Neighbour, Sense, Word
+from metasense.app.engine.summary import EncoderInfo, StoreInfo
+from metasense.app.engine.targets import PosSpelling, Span, Target, Term
 
 # Any constraint makes pydantic refuse a lone surrogate, which could not be sent back as JSON.
 Text = Annotated[str, Field(min_length=0)]
@@ -105,13 +105,6 @@ class Senses(BaseModel):
 
 class Status(BaseModel):
     status: str = Field(examples=["ok"])
-
-
-class EncoderInfo(BaseModel):
-    name: str
-    revision: str | None
-    runtime: str
-    threads: int
 
 
 class Info(BaseModel):

@@ -4,12 +4,12 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Path, Query, Request
 
+from metasense.app.engine.model import DEFAULT_K
+from metasense.app.engine.results import Sense
+from metasense.app.engine.targets import LONGEST_WORD
 from metasense.app.http import schemas
 from metasense.app.http.refusals import documented
 from metasense.app.http.service import service_of
-from metasense.app.model import DEFAULT_K
-from metasense.app.results import Sense
-from metasense.app.targets import LONGEST_WORD
 
 router = APIRouter(tags=["Senses"], responses=documented(401, 404, 422))
 

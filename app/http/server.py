@@ -10,10 +10,10 @@ from datetime import UTC, datetime
 
 import uvicorn
 
+from metasense.app.engine.options import Options
 from metasense.app.http.application import create_app
 from metasense.app.http.live_store import LiveStore
 from metasense.app.http.settings import Settings
-from metasense.app.parts import Options
 from metasense.store.errors import ResourceError
 
 logger = logging.getLogger("metasense")

@@ -2,11 +2,11 @@
 
 from fastapi import Request
 
+from metasense.app.engine.model import Model
 from metasense.app.http.admission import Admission
 from metasense.app.http.live_store import LiveStore
 from metasense.app.http.metrics import Metrics
 from metasense.app.http.settings import Settings
-from metasense.app.model import Model
 from metasense.store.errors import InputError
 
 

@@ -9,7 +9,6 @@ from prometheus_client import generate_latest
 from metasense.app.http import schemas
 from metasense.app.http.refusals import documented
 from metasense.app.http.service import service_of
-from metasense.app.summary import summarise
 
 router = APIRouter(tags=["Service"])
 
@@ -30,18 +29,12 @@ async def ready() -> schemas.Status:
 async def info(request: Request) -> schemas.Info:
     """Which store is live, how it was made, and the limits."""
     service = service_of(request)
-    parts = service.live.current.parts
-    encoder = None
-    if scheduler := parts.running_scheduler():
-        spec, runtime = scheduler.encoder.spec, scheduler.encoder.runtime
-        encoder = schemas.EncoderInfo(
-            name=spec.name, revision=spec.revision, runtime=runtime, threads=parts.threads
-        )
+    summary = service.live.current.summary
     return schemas.Info(
         version=request.app.version,
-        store=summarise(parts),
-        encoder=encoder,
-        definitions=parts.catalogue().has_definitions,
+        store=summary.store,
+        encoder=summary.encoder,
+        definitions=summary.has_definitions,
         limits=asdict(service.settings.limits),
     )
 

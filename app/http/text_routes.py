@@ -6,12 +6,12 @@ from typing import Any, TypeVar
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
+from metasense.app.engine.model import Model
+from metasense.app.engine.results import Comparison
+from metasense.app.engine.scheduler import AbandonedError
 from metasense.app.http import schemas
 from metasense.app.http.refusals import REFUSED, TooLargeError, documented, explain
 from metasense.app.http.service import Service, service_of
-from metasense.app.model import Model
-from metasense.app.results import Comparison
-from metasense.app.scheduler import AbandonedError, map_in_threads
 
 router = APIRouter(tags=["Text"], responses=documented(400, 401, 413, 422, 429))
 
@@ -61,19 +61,19 @@ def _batch(
     answer: Callable[[Model, Body], Answer],
 ) -> Callable[[], list[Answer | schemas.Refusal]]:
     _check_size("items", len(items), service.settings.limits.max_items)
-    loaded = service.live.current
+    model = service.model
 
     def one(item: Any) -> Answer | schemas.Refusal:
         try:
             body = kind.model_validate(item)
             _check(body, service)
-            return answer(loaded.model, body)
+            return answer(model, body)
         except AbandonedError:
             raise
         except REFUSED as error:
             return schemas.Refusal(error=explain(error)[1])
 
-    return lambda: list(map_in_threads(one, items, loaded.parts.threads + 1))
+    return lambda: list(model.map(one, items))
 
 
 @router.post("/disambiguate", response_model=schemas.Words)

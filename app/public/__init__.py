@@ -22,9 +22,9 @@ from metasense.store.errors import (
 )
 
 if TYPE_CHECKING:
-    from metasense.app.model import Model
-    from metasense.app.results import Comparison, Neighbour, ScoredSense, Sense, Word
-    from metasense.app.targets import Target
+    from metasense.app.engine.model import Model
+    from metasense.app.engine.results import Comparison, Neighbour, ScoredSense, Sense, Word
+    from metasense.app.engine.targets import Target
 
 __all__ = [
     "Comparison",
@@ -52,9 +52,9 @@ def load(
     threads: int | None = None,
 ) -> "Model":
     """Open a store, by default the bundled one. Its encoder loads when text first arrives."""
-    from metasense.app.model import Model
-    from metasense.app.parts import Options, Parts
-    from metasense.store.contents import BUNDLED_STORE
+    from metasense.app.engine.model import Model
+    from metasense.app.engine.options import Options
+    from metasense.store.format.storage import BUNDLED_STORE
 
     options = Options(
         store=BUNDLED_STORE if store is None else Path(store),
@@ -63,7 +63,7 @@ def load(
         device=device,
         threads=threads,
     )
-    return Model(Parts(options))
+    return Model(options)
 
 
 def __getattr__(name: str) -> Any:
@@ -71,4 +71,4 @@ def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module 'metasense' has no attribute {name!r}")
     module = {"Model": "model", "Target": "targets"}.get(name, "results")
-    return getattr(importlib.import_module(f"metasense.app.{module}"), name)
+    return getattr(importlib.import_module(f"metasense.app.engine.{module}"), name)

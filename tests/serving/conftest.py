@@ -1,9 +1,8 @@
 import pytest
 
 import metasense
-from metasense.store.contents import BUNDLED_STORE
-from metasense.store.hdf5 import read_store
-from tests.processes import Server
+from metasense.store.format.storage import BUNDLED_STORE, read_store
+from tests.support.processes import Server
 
 
 @pytest.fixture(scope="session")

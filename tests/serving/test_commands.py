@@ -6,9 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from metasense.store.contents import BUNDLED_STORE
-from metasense.store.hdf5 import write_store
-from tests.processes import assert_one_clear_line, free_port, run
+from metasense.store.format.storage import BUNDLED_STORE, write_store
+from tests.support.processes import assert_one_clear_line, free_port, run
 
 SENTENCES = "He rowed to the bank.", "My bank raised its fees."
 

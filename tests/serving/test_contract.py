@@ -12,7 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import metasense
-from metasense.store.hdf5 import FORMAT_VERSION, read_store, write_store
+from metasense.store.format.layout import FORMAT_VERSION
+from metasense.store.format.storage import read_store, write_store
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 STORES = [FIXTURES / f"store-v{version}.h5" for version in range(1, FORMAT_VERSION + 1)]

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-from metasense.store.wordnet_finder import find_wordnet
+from metasense.store.senses.wordnet_finder import find_wordnet
 from metasense.trainer.benchmarks.baselines import nltk_wordnet
 
 # spaCy loads torch where it finds it, so it gets a process of its own, away from FAISS.

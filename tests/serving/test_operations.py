@@ -10,9 +10,9 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from metasense.store.contents import BUNDLED_STORE
-from tests import drills
-from tests.processes import Server, wait_until
+from metasense.store.format.storage import BUNDLED_STORE
+from tests.support import drills
+from tests.support.processes import Server, wait_until
 
 SENTENCE = "The committee met again on Monday and talked about the weather. "
 WIC = {"word": "bank", "sentence1": "He rowed to the bank.", "sentence2": "My bank is shut."}

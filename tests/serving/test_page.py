@@ -7,7 +7,7 @@ import subprocess
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.processes import Server
+from tests.support.processes import Server
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium is not installed")

@@ -5,9 +5,10 @@ import logging
 import pytest
 
 import metasense
-from metasense.app.parts import Options, Parts
-from metasense.store import onnx_graph, wordnet_finder
-from tests.processes import free_port
+from metasense.app.engine.options import Options
+from metasense.store.encoder import onnx_graph
+from metasense.store.senses import wordnet_finder
+from tests.support.processes import free_port
 
 
 def test_broken_int8_falls_back_to_float32(monkeypatch, caplog):

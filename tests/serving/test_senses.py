@@ -5,7 +5,7 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 
-from metasense.store.index import SenseIndex
+from metasense.store.senses.index import SenseIndex
 
 
 def neighbours(server, key, **query):

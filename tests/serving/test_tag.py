@@ -15,10 +15,10 @@ from pyarrow import parquet
 
 from metasense.app.batch.job import Job, tag
 from metasense.app.batch.records import read_records
-from metasense.app.parts import Options
+from metasense.app.engine.options import Options
 from metasense.store.errors import ResourceError
-from tests import tiny
-from tests.processes import COMMAND, assert_one_clear_line, run, wait_until
+from tests.support import tiny
+from tests.support.processes import COMMAND, assert_one_clear_line, run, wait_until
 
 ROWS = [{"id": "a", "text": "Fish swim, he said."}, {"id": "b", "text": "The café shut."}]
 JSONL = "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in ROWS)

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metasense.store.spelling import respell
-from metasense.store.text import sentence_starts, word_spans
-from metasense.store.windows import LONGEST_WINDOW, plan_windows
+from metasense.store.text.version1 import respell, sentence_starts
+from metasense.store.text.windows import plan_windows
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import torch
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel
 
-from metasense.trainer.preparation import Places
-from tests import tiny
+from metasense.trainer.data.loading import Places
+from tests.support import tiny
 
 RECIPE = """
 bits = 4

@@ -5,12 +5,11 @@ import pytest
 import torch
 import transformers
 
-from metasense.store.contents import BUNDLED_STORE
-from metasense.store.encoder import Encoder, EncoderSpec
+from metasense.store.arrays import unit
+from metasense.store.encoder.encoder import Encoder
+from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
-from metasense.store.hdf5 import read_store
-from metasense.store.heads import unit
-from tests.training.conftest import save_encoder
+from metasense.store.format.storage import BUNDLED_STORE, read_store
 
 SIZE = {"vocab_size": 100, "hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
 CONFIGS = {

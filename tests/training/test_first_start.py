@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from metasense.app.cli import main
-from tests import tiny
-from tests.processes import COMMAND, assert_one_clear_line, run, serving
+from tests.support import tiny
+from tests.support.processes import COMMAND, assert_one_clear_line, run, serving
 
 resource = pytest.importorskip("resource")
 

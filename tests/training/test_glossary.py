@@ -7,7 +7,7 @@ import pytest
 import metasense
 from metasense.app.cli import main
 from metasense.store.errors import ResourceError
-from metasense.trainer.glossary import read_glossary
+from metasense.trainer.glossary.entries import read_glossary
 
 CSV = """id,lemma,pos,definition,examples
 k8s-pod,pod,noun,"a group of containers, run together on one server",The pod crashed.|Stop the pod.

@@ -7,19 +7,19 @@ import zipfile
 import numpy as np
 import pytest
 
-from metasense.store import wordnet_finder
 from metasense.store.errors import ResourceError
-from metasense.store.wordnet import read_definitions, read_wordnet
-from metasense.trainer import datasets
-from metasense.trainer.bias import association
-from metasense.trainer.datasets import Datasets
+from metasense.store.senses import wordnet_finder
+from metasense.store.senses.wordnet import read_definitions, read_wordnet
+from metasense.trainer.data import datasets
+from metasense.trainer.data.datasets import Datasets
+from metasense.trainer.data.examples import usable_examples
+from metasense.trainer.data.wic_data import fingerprint, held_out_sentences
+from metasense.trainer.evaluation.bias import association
 from metasense.trainer.evaluation.measures import calibration_error, paired_p_value
 from metasense.trainer.evaluation.wsd import by_set, first_sense
-from metasense.trainer.examples import usable_examples
 from metasense.trainer.recipe import PACKAGED, read_recipe
-from metasense.trainer.wic_data import fingerprint, held_out_sentences
-from tests import tiny
-from tests.processes import file_server
+from tests.support import tiny
+from tests.support.processes import file_server
 
 SOURCE = '[corpus]\n[[sources]]\nkind = "graph"\n'
 

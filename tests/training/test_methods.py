@@ -6,10 +6,10 @@ from gensim.models import KeyedVectors
 
 import metasense
 from metasense.app.cli import main
-from metasense.store.hdf5 import read_store
-from metasense.store.heads import unit
-from tests import tiny
-from tests.processes import Server
+from metasense.store.arrays import unit
+from metasense.store.format.storage import read_store
+from tests.support import tiny
+from tests.support.processes import Server
 
 KEYS = [f"Term:{number}" for number in range(20)]
 RANDOM = np.random.default_rng(0)

@@ -4,9 +4,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metasense.store.heads import unit
-from metasense.trainer.pip_loss import PipLoss
-from metasense.trainer.source import Source
+from metasense.store.arrays import unit
+from metasense.trainer.merging.pip_loss import PipLoss
+from metasense.trainer.sources.source import Source
 
 SENSES = 40
 

@@ -10,14 +10,14 @@ import pytest
 
 import metasense
 from metasense.app.cli import main
-from metasense.store.encoder import Encoder
+from metasense.store.encoder.encoder import Encoder
 from metasense.store.errors import ResourceError
-from metasense.store.hdf5 import read_store
-from metasense.trainer.optimisation import Checkpoint
+from metasense.store.format.storage import read_store
+from metasense.trainer.merging.optimisation import Checkpoint
 from metasense.trainer.recipe import read_recipe
-from metasense.trainer.training import train
-from tests import tiny
-from tests.processes import COMMAND, run, wait_until
+from metasense.trainer.training.by_recipe import train
+from tests.support import tiny
+from tests.support.processes import COMMAND, run, wait_until
 
 
 def assert_tells_the_banks_apart(path, world):

@@ -14,10 +14,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metasense.store.errors import ResourceError
-from metasense.store.wordnet import read_wordnet
-from metasense.trainer.key_matching import as_source, read_key_map
-from metasense.trainer.vector_files import read_vectors
-from tests import tiny
+from metasense.store.senses.wordnet import read_wordnet
+from metasense.trainer.vector_files.key_matching import read_key_map
+from metasense.trainer.vector_files.reading import read_vectors
+from tests.support import tiny
 
 KEYS = [tiny.RIVER_BANK, tiny.MONEY_BANK]
 VECTORS = np.array([[0.6, 0.8, 0], [0, -3, 4]], np.float32)

@@ -10,10 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from metasense.store.hub import encoder_file
-from metasense.store.inventory import parse_pos
-from metasense.store.pieces import PieceCutter
-from metasense.store.raganato import Document
+from metasense.store.encoder.hub import encoder_file
+from metasense.store.encoder.pieces import PieceCutter
+from metasense.store.io.raganato import Document
+from metasense.store.senses.inventory import parse_pos
+from metasense.store.text.prose import PlainText
 
 _VOCABULARY = "google-bert/bert-base-cased"
 _LARGE = {
@@ -34,7 +35,10 @@ def bert_seconds(calls: Sequence[Sequence[str]], device: str, *, large: bool) ->
     model = BertModel(BertConfig(vocab_size=28_996, **(_LARGE if large else {}))).to(device).eval()
 
     def run(texts: Sequence[str]) -> None:
-        rows = [torch.from_numpy(cutter.wrap(cutter.cut(text).ids[:510])) for text in texts]
+        rows = [
+            torch.from_numpy(cutter.wrap(cutter.cut(PlainText.of(text)).ids[:510]))
+            for text in texts
+        ]
         ids = torch.nn.utils.rnn.pad_sequence(rows, batch_first=True).to(device)
         with torch.inference_mode():
             model(ids, attention_mask=ids > 0).last_hidden_state.cpu()

@@ -6,15 +6,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
-from metasense.store.heads import unit
+from metasense.store.arrays import unit
 from metasense.trainer.benchmarks.service import peak_megabytes
 from metasense.trainer.evaluation.tables import Table
-from metasense.trainer.linear import padded_identities
-from metasense.trainer.merging import merge_once
-from metasense.trainer.pip_loss import PipLoss
+from metasense.trainer.merging.linear import padded_identities
+from metasense.trainer.merging.pip_loss import PipLoss
+from metasense.trainer.merging.running import merge_once
+from metasense.trainer.merging.task import Task, lazy_pip
 from metasense.trainer.recipe import MethodSettings
-from metasense.trainer.source import Source
-from metasense.trainer.task import Knowledge, Task, lazy_pip
+from metasense.trainer.sources.building import SenseFeatures
+from metasense.trainer.sources.source import Source
 
 SENSES, NOUNS, WIDTH = 206_941, 146_312, 2048
 _STEPS = 30
@@ -51,8 +52,8 @@ def _authors_block(sources: Sequence[Source], rows: np.ndarray, projection: torc
 
 def bench_merging(device: str, senses: int = SENSES, width: int = WIDTH) -> dict[str, Table]:
     sources = _synthetic(senses, width)
-    knowledge, pip = Knowledge(sources, np.empty((senses, 0))), lazy_pip(sources, {}, device)
-    task = Task(knowledge, None, MethodSettings(steps=_STEPS), pip, device=device)
+    features, pip = SenseFeatures(sources, np.empty((senses, 0))), lazy_pip(sources, {}, device)
+    task = Task(features, None, MethodSettings(steps=_STEPS), pip, device=device)
     one_pass, steps = _seconds(pip), _seconds(lambda: merge_once(task))
     peak = peak_megabytes()
     projection = torch.tensor(padded_identities(sources), device=device, requires_grad=True)

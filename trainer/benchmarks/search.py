@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from metasense.store.hdf5 import read_store
-from metasense.store.index import SenseIndex
+from metasense.store.format.storage import read_store
+from metasense.store.senses.index import SenseIndex
 
 _QUERIES = 300
 
@@ -14,7 +14,7 @@ _QUERIES = 300
 def neighbour_speed(store: Path) -> dict[str, object]:
     import faiss
 
-    table = read_store(store).vectors
+    table = read_store(store).space.vectors
     vectors, index = table[:], SenseIndex(table)
     flat = faiss.IndexFlatIP(table.width)
     flat.add(vectors)

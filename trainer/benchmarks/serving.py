@@ -9,21 +9,21 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from metasense.store.encoder import usable_cores
-from metasense.store.inventory import parse_pos
-from metasense.store.raganato import Document
-from metasense.store.wordnet import read_wordnet
+from metasense.store.encoder.machine import usable_cores
+from metasense.store.io.raganato import Document
+from metasense.store.senses.inventory import parse_pos
+from metasense.store.senses.wordnet import read_wordnet
 from metasense.trainer.benchmarks.baselines import bert_seconds, nltk_lesk
 from metasense.trainer.benchmarks.search import neighbour_speed
 from metasense.trainer.benchmarks.service import Service, running_service
-from metasense.trainer.datasets import Datasets
+from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.evaluation.measures import percent
 from metasense.trainer.evaluation.tables import Table
 from metasense.trainer.evaluation.wsd import GIVEN, request_body
 
 Result = TypeVar("Result")
 #: One pass for each candidate is so slow that only every so-manyth target is timed.
-_GLOSS_STRIDE = 15
+_CROSS_ENCODER_STRIDE = 15
 _LONG_TEXT = 100_000
 
 
@@ -38,7 +38,7 @@ def _beside(ours: float, baseline: float, note: str = "") -> dict[str, object]:
     return {name: round(value, 1) for name, value in figures.items()} | {"note": note}
 
 
-def _gloss_calls(sentences: Sequence[Document], path: Path) -> list[list[str]]:
+def _calls_for_each_candidate(sentences: Sequence[Document], path: Path) -> list[list[str]]:
     wordnet = read_wordnet(path)
     definitions = [wordnet.synsets[at].definition for at in wordnet.synset_of_row]
     targets = [(sentence, token) for sentence in sentences for token in sentence.tagged]
@@ -47,7 +47,7 @@ def _gloss_calls(sentences: Sequence[Document], path: Path) -> list[list[str]]:
             f"{sentence.text} {token.lemma}: {definitions[row]}"
             for row in wordnet.inventory.senses(token.lemma, parse_pos(token.tag))
         ]
-        for sentence, token in targets[::_GLOSS_STRIDE]
+        for sentence, token in targets[::_CROSS_ENCODER_STRIDE]
     ]
 
 
@@ -86,14 +86,14 @@ def bench_serving(
         bool(w["sense"]) and w["sense"]["key"] in t.keys for w, t in zip(words, tokens, strict=True)
     ]
     large = _apart(bert_seconds, [[s.text] for s in sentences], device, large=True)
-    calls = _gloss_calls(sentences, wordnet)
-    gloss = _apart(bert_seconds, calls, device, large=False)
+    calls = _calls_for_each_candidate(sentences, wordnet)
+    cross_encoder = _apart(bert_seconds, calls, device, large=False)
     rates = {
         "raw sentences, against bert-large's encoder alone": _beside(
             len(sentences) / raw_seconds, len(sentences) / large
         ),
         "targets, against a bert-base pass for each candidate": _beside(
-            len(tokens) / seconds, len(calls) / gloss
+            len(tokens) / seconds, len(calls) / cross_encoder
         ),
         "neighbour searches, against a flat FAISS scan": _apart(neighbour_speed, store),
     }

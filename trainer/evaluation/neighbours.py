@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from metasense.store.wordnet import WordNet
+from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.evaluation.measures import percent
 
 _SAMPLE = 1000

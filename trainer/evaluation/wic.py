@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 from tqdm import tqdm
 
-from metasense.store.encoder import usable_cores
+from metasense.store.encoder.machine import usable_cores
+from metasense.trainer.data.wic_data import Pair
 from metasense.trainer.evaluation.client import Client
 from metasense.trainer.evaluation.measures import calibration_error, percent
-from metasense.trainer.wic_data import Pair
 
 
 def wic_scores(client: Client, pairs: Sequence[Pair]) -> dict[str, object]:

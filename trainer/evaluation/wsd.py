@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from tqdm import tqdm
 
-from metasense.store.inventory import PARTS_OF_SPEECH, Inventory, parse_pos
-from metasense.store.raganato import Document, Token
+from metasense.store.io.raganato import CorpusToken, Document
+from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, parse_pos
 from metasense.trainer.evaluation.client import Client, Json
 from metasense.trainer.evaluation.measures import calibration_error, percent
 from metasense.trainer.evaluation.tables import Table
@@ -56,7 +56,7 @@ def ask(client: Client, documents: Sequence[Document], mode: str) -> Answers:
     return Answers(np.array(correct), np.array(confidence))
 
 
-def first_sense(inventory: Inventory, tokens: Iterable[Token]) -> np.ndarray:
+def first_sense(inventory: Inventory, tokens: Iterable[CorpusToken]) -> np.ndarray:
     """Whether WordNet's first sense is right for each word."""
     firsts = ((t, inventory.senses(t.lemma, parse_pos(t.tag))[:1]) for t in tokens)
     return np.array(

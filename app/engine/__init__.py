@@ -1,0 +1,1 @@
+"""Answers questions, with no server. Everything else reaches it through `model.Model`."""

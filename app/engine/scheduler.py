@@ -1,0 +1,130 @@
+"""Share the encoder fairly: every text waits in one line, a few windows at a time."""
+
+import contextvars
+import queue
+import threading
+import time
+import weakref
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TypeVar
+
+import numpy as np
+
+from metasense.store.encoder.encoder import Encoder
+from metasense.store.encoder.spec import Runtime
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+_CUDA_PIECES_IN_A_BATCH = 16_384
+_CUDA_WINDOWS_AHEAD = 64
+
+
+class AbandonedError(Exception):
+    """The caller has gone, so the rest of its work is dropped."""
+
+
+@dataclass
+class Ticket:
+    """What a request shares with the threads that work for it."""
+
+    abandoned: threading.Event = field(default_factory=threading.Event)
+    encoder_seconds: list[float] = field(default_factory=list)
+
+
+current_ticket: contextvars.ContextVar[Ticket | None] = contextvars.ContextVar(
+    "ticket", default=None
+)
+
+
+@dataclass
+class _Job:
+    window: np.ndarray
+    ticket: Ticket
+    states: Future[np.ndarray] = field(default_factory=Future)
+
+
+def _in_order(
+    submit: Callable[[Item], Future[Answer]], items: Iterable[Item], ahead: int
+) -> Iterator[Answer]:
+    pending: deque[Future[Answer]] = deque()
+    for item in items:
+        pending.append(submit(item))
+        if len(pending) >= ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()
+
+
+def map_in_threads(
+    work: Callable[[Item], Answer], items: Iterable[Item], threads: int
+) -> Iterator[Answer]:
+    """Like `map`, and as lazy: only a few items are taken before their answers are."""
+    with ThreadPoolExecutor(threads) as pool:
+        yield from _in_order(
+            lambda item: pool.submit(contextvars.copy_context().run, work, item), items, 2 * threads
+        )
+
+
+def _work(encoder: Encoder, line: "queue.SimpleQueue[_Job | None]", budget: int) -> None:
+    while (job := line.get()) is not None:
+        jobs, pieces = [job], len(job.window)
+        # Only a lone worker has a budget, so nobody can empty the line behind its back.
+        while pieces < budget and not line.empty():
+            if (more := line.get()) is None:
+                return
+            jobs.append(more)
+            pieces += len(more.window)
+        _run(encoder, jobs)
+
+
+def _run(encoder: Encoder, jobs: list[_Job]) -> None:
+    wanted = []
+    for job in jobs:
+        if job.ticket.abandoned.is_set():
+            job.states.set_exception(AbandonedError())
+        else:
+            wanted.append(job)
+    started = time.perf_counter()
+    try:
+        encoded = encoder.encode([job.window for job in wanted])
+    except Exception as error:  # It belongs to the waiting callers; the worker must live on.
+        for job in wanted:
+            job.states.set_exception(error)
+        return
+    seconds = time.perf_counter() - started
+    for job, states in zip(wanted, encoded, strict=True):
+        job.ticket.encoder_seconds.append(seconds / len(wanted))
+        job.states.set_result(states)
+
+
+def _dismiss(line: "queue.SimpleQueue[_Job | None]", workers: int) -> None:
+    for _ in range(workers):
+        line.put(None)
+
+
+class Scheduler:
+    """On a CPU each thread encodes one window at a time. On CUDA one thread fills batches."""
+
+    def __init__(self, encoder: Encoder, threads: int) -> None:
+        self.encoder = encoder
+        self._line: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
+        batching = encoder.runtime.wants_batches
+        workers, budget = (1, _CUDA_PIECES_IN_A_BATCH) if batching else (threads, 0)
+        self._ahead = _CUDA_WINDOWS_AHEAD if encoder.runtime is Runtime.TORCH_CUDA else threads + 1
+        for _ in range(workers):
+            threading.Thread(target=_work, args=(encoder, self._line, budget), daemon=True).start()
+        weakref.finalize(self, _dismiss, self._line, workers)
+
+    def encode(self, windows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
+        ticket = current_ticket.get() or Ticket()
+
+        def submit(window: np.ndarray) -> Future[np.ndarray]:
+            job = _Job(window, ticket)
+            self._line.put(job)
+            return job.states
+
+        return _in_order(submit, windows, self._ahead)

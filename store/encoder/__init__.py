@@ -1,0 +1,1 @@
+"""Word pieces in, hidden states out."""

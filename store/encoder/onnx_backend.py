@@ -1,0 +1,65 @@
+"""The CPU back end: ONNX Runtime over a graph assembled in memory."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from safetensors import SafetensorError, safe_open
+
+from metasense.store.encoder import hub
+from metasense.store.encoder.onnx_graph import GraphBuilder
+from metasense.store.encoder.spec import EncoderSpec
+
+_PIECES_IN_A_CALL = 192
+
+
+def _plain_name(name: str, model_type: str) -> str:
+    """Undo a task model's prefix, and the names that old checkpoints give to layer norms."""
+    name = name.removeprefix(f"{model_type}.")
+    return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
+
+
+class OnnxBackend:
+    def __init__(
+        self,
+        spec: EncoderSpec,
+        config: Mapping[str, Any],
+        layers: Sequence[int],
+        *,
+        int8: bool,
+    ) -> None:
+        path = hub.encoder_file(spec.name, spec.revision, "model.safetensors")
+        try:
+            with safe_open(path, "np") as weights:
+                names = {_plain_name(name, config["model_type"]): name for name in weights.keys()}  # noqa: SIM118
+                builder = GraphBuilder(
+                    config,
+                    lambda name: weights.get_tensor(names[name]).astype(np.float32, copy=False),
+                    int8=int8,
+                )
+                graph = builder.build(layers)
+        except (SafetensorError, KeyError, OSError) as error:
+            raise hub.damaged_file(path, error) from error
+        options = onnxruntime.SessionOptions()
+        # One call for each core is faster than all cores on one call.
+        options.intra_op_num_threads = 1
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(a) for a in builder.external.values()]
+        options.add_external_initializers(list(builder.external), values)
+        # The session copies the weights, so the builder's arrays may go.
+        self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+    def states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """Only windows of one length share a call, so nothing is ever padded."""
+        by_length = defaultdict(list)
+        for at, window in enumerate(windows):
+            by_length[len(window)].append(at)
+        results: dict[int, np.ndarray] = {}
+        for length, members in by_length.items():
+            size = max(1, _PIECES_IN_A_CALL // length)
+            for first in range(0, len(members), size):
+                batch = members[first : first + size]
+                ids = np.stack([windows[at] for at in batch])
+                results.update(zip(batch, self._session.run(None, {"ids": ids})[0], strict=True))
+        return [results[at] for at in range(len(windows))]

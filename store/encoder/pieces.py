@@ -1,0 +1,64 @@
+"""Cut text into an encoder's word pieces, keeping each piece's place in the original text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from metasense.store.encoder.hub import damaged_file
+from metasense.store.text.prose import PlainText
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """Parallel int64 arrays: each piece's vocabulary id and its span in code points."""
+
+    ids: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def covering(self, spans: np.ndarray) -> np.ndarray:
+        """For (n, 2) character spans, the (n, 2) ranges of pieces that overlap them."""
+        first = np.searchsorted(self.ends, spans[:, 0], side="right")
+        last = np.searchsorted(self.starts, spans[:, 1], side="left")
+        return np.stack([first, np.maximum(first, last)], axis=1)
+
+    def sentence_bounds(self, sentence_starts: Sequence[int]) -> np.ndarray:
+        """Rising piece indices from 0 to the end, with a sentence between each two."""
+        firsts = np.searchsorted(self.starts, np.array(sentence_starts, np.int64))
+        return np.unique(np.concatenate([[0], firsts, [len(self)]]))
+
+
+class PieceCutter:
+    """A tokenizer that is configured once, so threads can share it."""
+
+    def __init__(self, path: Path) -> None:
+        try:
+            self._tokenizer = Tokenizer.from_file(str(path))
+        except Exception as error:  # The library raises the bare base class.
+            raise damaged_file(path, error) from error
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        sample = self._tokenizer.encode("a")
+        content = [at for at, special in enumerate(sample.special_tokens_mask) if not special]
+        self.opening = np.array(sample.ids[: content[0]], np.int64)
+        self._closing = np.array(sample.ids[content[-1] + 1 :], np.int64)
+        # A literal "[SEP]" in a user's text is text, not a control token.
+        self._tokenizer.encode_special_tokens = True
+
+    def cut(self, plain: PlainText) -> Pieces:
+        # The space gives the first word the same pieces as it has anywhere else.
+        encoding = self._tokenizer.encode(f" {plain.text}", add_special_tokens=False)
+        offsets = np.maximum(np.array(encoding.offsets, np.int64).reshape(-1, 2) - 1, 0)
+        real = offsets[:, 1] > offsets[:, 0]
+        ids = np.array(encoding.ids, np.int64)[real]
+        return Pieces(ids, plain.starts[offsets[real, 0]], plain.ends[offsets[real, 1] - 1])
+
+    def wrap(self, ids: np.ndarray) -> np.ndarray:
+        """Put the encoder's control tokens around one window."""
+        return np.concatenate([self.opening, ids, self._closing])

@@ -1,0 +1,57 @@
+"""The back end for CUDA, and for architectures that have no ONNX graph here."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import torch
+from transformers import AutoModel
+from transformers.utils import logging as transformers_logging
+
+from metasense.store.encoder.spec import EncoderSpec
+from metasense.store.errors import ResourceError, first_line
+
+_PADDED_PIECES_IN_A_CALL = {"cpu": 512, "cuda": 16_384}
+
+
+class TorchBackend:
+    def __init__(self, spec: EncoderSpec, layers: Sequence[int], device: str) -> None:
+        transformers_logging.set_verbosity_error()
+        try:
+            model = AutoModel.from_pretrained(
+                spec.name, revision=spec.revision, dtype=torch.float32
+            )
+        except (OSError, ValueError) as error:
+            raise ResourceError(
+                f"Cannot load the encoder {spec.name} ({first_line(error)}). Check the name and "
+                "the connection to huggingface.co, or pass a folder that holds it with --encoder."
+            ) from error
+        self._model = model.to(device).eval()
+        self._layers = layers
+        self._device = device
+
+    def _batches(self, windows: Sequence[np.ndarray]) -> Iterator[list[int]]:
+        """Longest first, so that a batch's first window sets its padded size."""
+        order = sorted(range(len(windows)), key=lambda at: -len(windows[at]))
+        while order:
+            size = max(1, _PADDED_PIECES_IN_A_CALL[self._device] // len(windows[order[0]]))
+            yield order[:size]
+            del order[:size]
+
+    def states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        results = {}
+        for batch in self._batches(windows):
+            lengths = torch.tensor([len(windows[at]) for at in batch])
+            mask = torch.arange(int(lengths[0])) < lengths[:, None]
+            ids = torch.full(mask.shape, self._model.config.pad_token_id or 0)
+            ids[mask] = torch.from_numpy(np.concatenate([windows[at] for at in batch]))
+            half = torch.autocast(self._device, torch.float16, enabled=self._device == "cuda")
+            with torch.inference_mode(), half:
+                hidden = self._model(
+                    input_ids=ids.to(self._device),
+                    attention_mask=mask.long().to(self._device),
+                    output_hidden_states=True,
+                ).hidden_states
+                kept = torch.stack([hidden[layer] for layer in self._layers], dim=2)
+            for at, states in zip(batch, kept.float().cpu().numpy(), strict=True):
+                results[at] = states[: len(windows[at])]
+        return [results[at] for at in range(len(windows))]

@@ -1,0 +1,1 @@
+"""What a store holds, and how each version of the file lays that out."""

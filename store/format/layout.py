@@ -1,0 +1,197 @@
+"""Format 2, name by name, as docs/store-format.md describes it.
+
+The names here are the format; the fields that they fill are free to change. Reading passes over
+names that it does not know, so a part that may be absent needs no new version.
+"""
+
+import json
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from metasense.store.encoder.spec import EncoderSpec
+from metasense.store.format.hdf5 import Arrays
+from metasense.store.format.reader import Reader
+from metasense.store.scoring.contexts import Reading
+from metasense.store.scoring.heads import (
+    Classifier,
+    ContextHead,
+    PhraseHead,
+    Standardiser,
+    WicHead,
+    WordClass,
+    WordClassHead,
+)
+from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.space import SenseSpace, SourceRecord, space_id
+from metasense.store.senses.vectors import SenseVectors
+from metasense.store.text.windows import WindowSizes
+
+FORMAT_VERSION = 2
+
+
+@dataclass(frozen=True)
+class Group:
+    """The arrays below one name."""
+
+    arrays: Arrays
+    prefix: str = ""
+
+    def __truediv__(self, name: str | int) -> "Group":
+        return Group(self.arrays, f"{self.prefix}{name}/")
+
+    def __contains__(self, name: str) -> bool:
+        return self.prefix + name in self.arrays
+
+    def __getitem__(self, name: str) -> np.ndarray:
+        return self.arrays[self.prefix + name]
+
+    def put(self, **arrays: np.ndarray) -> None:
+        self.arrays.update({self.prefix + name: array for name, array in arrays.items()})
+
+    def lines(self, name: str) -> list[Any]:
+        return self[name].tobytes().decode().split("\n")
+
+    def json(self, name: str) -> Any:
+        return json.loads(self[name].tobytes())
+
+
+def _text(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode(), np.uint8)
+
+
+def as_json(value: object) -> np.ndarray:
+    return _text(json.dumps(value))
+
+
+def write_space(space: SenseSpace, group: Group) -> None:
+    inventory = space.inventory
+    header = {
+        "id": space.id,
+        "inventory": inventory.version,
+        "sources": list(space.sources),
+        "about": space.about,
+    }
+    group.put(header=as_json(header))
+    (group / "inventory").put(
+        keys=_text("\n".join(inventory.keys)),
+        forms=_text("\n".join(inventory.forms)),
+        parts_of_speech=_text("\n".join(inventory.parts_of_speech)),
+        synsets=_text("\n".join(inventory.synsets)),
+        numbers=np.array(inventory.numbers, np.uint16),
+        irregular=as_json([[*word, *bases] for word, bases in inventory.irregular.items()]),
+        definitions=as_json(dict(space.definitions)),
+    )
+    (group / "vectors").put(values=space.vectors.values, levels=space.vectors.levels)
+    for at, source in enumerate(space.sources.values()):
+        (group / "sources" / at).put(
+            centre=source.centre, projection=source.projection, coverage=source.coverage
+        )
+
+
+def read_space(group: Group) -> SenseSpace:
+    header, columns = group.json("header"), group / "inventory"
+    inventory = Inventory(
+        header["inventory"],
+        columns.lines("keys"),
+        columns.lines("forms"),
+        columns.lines("parts_of_speech"),
+        columns.lines("synsets"),
+        columns["numbers"].tolist(),
+        {(form, pos): bases for form, pos, *bases in columns.json("irregular")},
+    )
+    vectors = SenseVectors(group["vectors/values"], group["vectors/levels"])
+    sources = {}
+    for at, name in enumerate(header["sources"]):
+        source = group / "sources" / at
+        sources[name] = SourceRecord(source["centre"], source["projection"], source["coverage"])
+    identity = header.get("id") or space_id(inventory, vectors, sources)
+    definitions = columns.json("definitions")
+    return SenseSpace(identity, inventory, vectors, sources, header["about"], definitions)
+
+
+def _write_classifier(classifier: Classifier, group: Group) -> None:
+    group.put(
+        direct=classifier.direct,
+        bias=classifier.bias,
+        hidden=classifier.hidden,
+        hidden_bias=classifier.hidden_bias,
+        output=classifier.output,
+    )
+
+
+def _read_classifier(group: Group) -> Classifier:
+    return Classifier(
+        group["direct"], group["bias"], group["hidden"], group["hidden_bias"], group["output"]
+    )
+
+
+def write_reader(name: str, reader: Reader, group: Group) -> None:
+    encoder, reading, windows = reader.encoder, reader.reading, reader.reading.windows
+    context, classes, phrases = reader.context_head, reader.class_head, reader.phrase_head
+    header = {
+        "name": name,
+        "space": reader.space_id,
+        "encoder": {"name": encoder.name, "revision": encoder.revision, "layers": encoder.layers},
+        "layer_weights": reading.layer_weights,
+        "windows": {"packed": windows.packed, "longest": windows.longest, "margin": windows.margin},
+        "text_rules": reading.text_rules,
+        "word_classes": classes.classes,
+        "thresholds": {
+            "least_class_probability": classes.least_probability,
+            "function_word": classes.sure_function_word,
+            "phrase": phrases.sure,
+        },
+        "about": reader.about,
+    }
+    group.put(header=as_json(header), reference=reader.reference)
+    standardiser = reader.standardiser
+    (group / "standardiser").put(mean=standardiser.mean, deviation=standardiser.deviation)
+    (group / "context").put(
+        projection=context.projection,
+        temperature=context.temperature,
+        cue_weights=context.cue_weights,
+        prior=context.prior,
+    )
+    _write_classifier(classes.classifier, group / "word_classes")
+    _write_classifier(phrases.classifier, group / "phrases/classifier")
+    (group / "phrases").put(log_odds=phrases.log_odds)
+    _write_classifier(reader.wic_head.with_senses, group / "wic/with_senses")
+    _write_classifier(reader.wic_head.without_senses, group / "wic/without_senses")
+
+
+def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
+    """A reader that names no space belongs to the one in its file."""
+    header, context = group.json("header"), group / "context"
+    encoder, windows, thresholds = header["encoder"], header["windows"], header["thresholds"]
+    return header["name"], Reader(
+        space_id=header.get("space", own_space),
+        encoder=EncoderSpec(encoder["name"], encoder["revision"], tuple(encoder["layers"])),
+        reading=Reading(
+            tuple(header["layer_weights"]),
+            WindowSizes(windows["packed"], windows["longest"], windows["margin"]),
+            header["text_rules"],
+        ),
+        reference=group["reference"],
+        standardiser=Standardiser(group["standardiser/mean"], group["standardiser/deviation"]),
+        context_head=ContextHead(
+            context["projection"], context["temperature"], context["cue_weights"], context["prior"]
+        ),
+        class_head=WordClassHead(
+            _read_classifier(group / "word_classes"),
+            tuple(map(WordClass, header["word_classes"])),
+            thresholds["least_class_probability"],
+            thresholds["function_word"],
+        ),
+        phrase_head=PhraseHead(
+            _read_classifier(group / "phrases/classifier"),
+            group["phrases/log_odds"],
+            thresholds["phrase"],
+        ),
+        wic_head=WicHead(
+            _read_classifier(group / "wic/with_senses"),
+            _read_classifier(group / "wic/without_senses"),
+        ),
+        about=header["about"],
+    )

@@ -1,0 +1,79 @@
+"""A reader: an encoder, with all that is fitted to it to aim at one sense space."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from metasense.store.encoder.encoder import Encoder
+from metasense.store.encoder.spec import EncoderSpec
+from metasense.store.scoring.contexts import Passage, Reading
+from metasense.store.scoring.heads import (
+    ContextHead,
+    PhraseHead,
+    Standardiser,
+    WicHead,
+    WordClassHead,
+)
+from metasense.store.scoring.scorer import Scorer
+from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.space import SenseSpace
+from metasense.store.text.prose import PlainText
+
+_PROBE = "The crew mopped the deck while two cranes lifted steel from the river bank."
+_PROBED_SPANS = ((9, 15), (35, 41), (70, 74))
+#: A multiword term that someone took the trouble to list is nearly always used as one.
+_OWN_PHRASE_LOG_ODDS = 20.0
+
+
+@dataclass(frozen=True)
+class Reader:
+    space_id: str
+    encoder: EncoderSpec
+    reading: Reading
+    #: What `probe` gave in training, to tell whether an encoder is the right one.
+    reference: np.ndarray
+    standardiser: Standardiser
+    context_head: ContextHead
+    class_head: WordClassHead
+    phrase_head: PhraseHead
+    wic_head: WicHead
+    #: How it was made and its development scores, as JSON values.
+    about: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        if len(self.phrase_head.log_odds) != self.known_senses:
+            raise ValueError("the reader's tables differ in length")
+
+    @property
+    def known_senses(self) -> int:
+        return len(self.context_head.prior)
+
+    def scorer(self, space: SenseSpace) -> Scorer:
+        return Scorer(space, self.context_head, self.class_head)
+
+    def extended(self, inventory: Inventory, kept: int) -> "Reader":
+        """For an inventory whose first `kept` senses it knows, and whose others are a glossary's."""
+        known, added = self.context_head.prior[:kept], range(kept, len(inventory))
+        # A field's own sense is taken to be as common as the commonest sense of its word.
+        rivals = (
+            inventory.senses(inventory.lemmas[r], inventory.parts_of_speech[r]) for r in added
+        )
+        prior = [known[[row for row in rows if row < kept]].max(initial=0) for rows in rivals]
+        log_odds = np.full(len(added), _OWN_PHRASE_LOG_ODDS, np.float32)
+        return replace(
+            self,
+            context_head=replace(
+                self.context_head, prior=np.append(known, np.array(prior, np.float32))
+            ),
+            phrase_head=replace(
+                self.phrase_head, log_odds=np.append(self.phrase_head.log_odds[:kept], log_odds)
+            ),
+        )
+
+
+def probe(encoder: Encoder, reading: Reading, standardiser: Standardiser) -> np.ndarray:
+    """Unit vectors of a few fixed words."""
+    passage = Passage(encoder.cutter, reading, PlainText.of(_PROBE), [0], _PROBED_SPANS)
+    return standardiser(passage.read(encoder.encode)).word

@@ -1,0 +1,78 @@
+"""Read and write stores."""
+
+from pathlib import Path
+
+from metasense.store.errors import StoreError, first_line
+from metasense.store.format import layout
+from metasense.store.format.contents import Store
+from metasense.store.format.hdf5 import read_arrays, write_arrays
+from metasense.store.format.layout import FORMAT_VERSION, Group
+from metasense.store.format.migration import from_format_1
+from metasense.store.format.reader import Reader
+from metasense.store.senses.space import SenseSpace
+from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
+
+_BUNDLED = Path(__file__).parents[1] / "bundled"
+BUNDLED_SPACE = _BUNDLED / "default.h5"
+BUNDLED_STORE = BUNDLED_SPACE
+_DAMAGE = (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError)
+
+
+def write_store(store: Store, path: Path, *, with_space: bool = True) -> None:
+    """A file without the space is small, and opens only if its readers' space is the bundled one."""
+    root = Group({})
+    if with_space:
+        layout.write_space(store.space, root / "space")
+    for at, (name, reader) in enumerate(store.readers.items()):
+        layout.write_reader(name, reader, root / "readers" / at)
+    write_arrays(path, FORMAT_VERSION, root.arrays)
+
+
+def _fitted(reader: Reader, space: SenseSpace, called: str) -> Reader:
+    if reader.reading.text_rules not in TEXT_RULES:
+        raise StoreError(
+            f"{called} needs version {reader.reading.text_rules} of the text rules, and this "
+            f"MetaSense has up to {LATEST_RULES.version}. Upgrade MetaSense."
+        )
+    inventory, width = space.inventory, reader.context_head.projection.shape[1]
+    known = reader.known_senses
+    if (reader.space_id, width) != (space.id, space.vectors.width) or not (
+        inventory.first_own <= known <= len(inventory)
+    ):
+        raise StoreError(
+            f"{called} was fitted to the sense space {reader.space_id} ({known} senses, {width} "
+            f"wide), not to {space.id} ({len(inventory)} senses, {space.vectors.width} wide). "
+            "Use the store that holds its space, or fit it again with `metasense train`."
+        )
+    return reader.extended(inventory, known)
+
+
+def _read(path: Path) -> Store:
+    version, arrays, digest = read_arrays(path, FORMAT_VERSION)
+    root = Group(from_format_1(arrays) if version == 1 else arrays)
+    if "space/header" in root:
+        space = layout.read_space(root / "space")
+    elif "readers/0/header" in root:
+        space = read_store(BUNDLED_SPACE).space
+    else:
+        raise ValueError("it holds neither a sense space nor a reader")
+    readers: dict[str, Reader] = {}
+    for at in sorted({int(n.split("/")[1]) for n in root.arrays if n.startswith("readers/")}):
+        name, reader = layout.read_reader(root / "readers" / at, space.id)
+        readers[name] = _fitted(reader, space, f"The reader {name!r} of {path}")
+    return Store(space, readers, digest)
+
+
+def read_store(path: Path) -> Store:
+    """Read and check the whole file. Nothing refers to it afterwards, so it may be replaced."""
+    if not path.is_file():
+        raise StoreError(f"No store at {path}. Check the path, or make one with `metasense train`.")
+    try:
+        return _read(path)
+    except PermissionError as error:
+        raise StoreError(f"The store {path} may not be read. Check its permissions.") from error
+    except _DAMAGE as error:
+        raise StoreError(
+            f"The store {path} is cut off or damaged ({first_line(error)}). "
+            "Copy it again, or make a new one with `metasense train`."
+        ) from error

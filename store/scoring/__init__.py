@@ -1,0 +1,1 @@
+"""From hidden states to probabilities: context vectors, heads and the posterior."""

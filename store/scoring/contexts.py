@@ -1,0 +1,102 @@
+"""Text and spans in, context vectors out: the one path that training and serving share."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metasense.store.encoder.pieces import PieceCutter
+from metasense.store.errors import InputError
+from metasense.store.text.prose import Offsets, PlainText
+from metasense.store.text.windows import Window, WindowSizes, plan_windows
+
+Encode = Callable[[Sequence[np.ndarray]], Iterable[np.ndarray]]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How a reader reads text. It must be the same in training and in serving."""
+
+    #: One weight for each layer that the encoder returns.
+    layer_weights: tuple[float, ...]
+    windows: WindowSizes
+    #: A key of `TEXT_RULES`.
+    text_rules: int
+
+
+@dataclass(frozen=True)
+class Contexts:
+    """Two (spans, width) arrays: the means over each span, and over its sentence."""
+
+    word: np.ndarray
+    sentence: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    def __getitem__(self, which: np.ndarray | slice) -> "Contexts":
+        return Contexts(self.word[which], self.sentence[which])
+
+    @staticmethod
+    def join(parts: Sequence["Contexts"]) -> "Contexts":
+        words, sentences = [part.word for part in parts], [part.sentence for part in parts]
+        return Contexts(np.concatenate(words), np.concatenate(sentences))
+
+
+class Passage:
+    """One text cut into windows, with the spans whose vectors are wanted."""
+
+    def __init__(
+        self,
+        cutter: PieceCutter,
+        reading: Reading,
+        plain: PlainText,
+        sentence_starts: Sequence[int],
+        spans: Sequence[Offsets],
+    ) -> None:
+        self._weights = np.array(reading.layer_weights, np.float32) / sum(reading.layer_weights)
+        self._pieces = cutter.cut(plain)
+        self._ranges = self._pieces.covering(np.array(spans, np.int64).reshape(-1, 2))
+        for at in np.flatnonzero(self._ranges[:, 0] == self._ranges[:, 1])[:1]:
+            start, end = spans[at]
+            raise InputError(
+                f"The span {start} to {end} covers {plain.source[start:end][:40]!a}, which holds no "
+                "word. Offsets count code points, and the end is exclusive."
+            )
+        self._bounds = self._pieces.sentence_bounds(sentence_starts)
+        self.windows = plan_windows(self._bounds, reading.windows)
+        kept_from = np.array([window.keep_lo for window in self.windows])
+        self._homes = np.searchsorted(kept_from, self._ranges[:, 0], side="right") - 1
+
+    def __len__(self) -> int:
+        return len(self._ranges)
+
+    def ids(self, window: Window) -> np.ndarray:
+        return self._pieces.ids[window.lo : window.hi]
+
+    def read(self, encode: Encode) -> Contexts:
+        """Encode only the windows that hold a span. Their states may arrive one by one."""
+        needed = np.unique(self._homes).tolist()
+        states = encode([self.ids(self.windows[at]) for at in needed])
+        return self.pool(zip(needed, states, strict=True))
+
+    def pool(self, encoded: Iterable[tuple[int, np.ndarray]]) -> Contexts:
+        """Average (window's index, its states) into the spans' vectors."""
+        word = sentence = np.empty((0, 0), np.float32)
+        for at, states in encoded:
+            mixed = np.einsum("l,plw->pw", self._weights, states.astype(np.float32, copy=False))
+            if not word.size:
+                word, sentence = np.zeros((2, len(self._ranges), mixed.shape[1]), np.float32)
+            here, first = np.flatnonzero(self._homes == at), self.windows[at].lo
+            after = np.searchsorted(self._bounds, self._ranges[here, 0], side="right")
+            around = np.stack([self._bounds[after - 1], self._bounds[after]], axis=1)
+            word[here] = _means(mixed, self._ranges[here] - first)
+            sentence[here] = _means(mixed, around - first)
+        return Contexts(word, sentence)
+
+
+def _means(states: np.ndarray, ranges: np.ndarray) -> np.ndarray:
+    """The mean of each range of rows; the part of a range outside the window is left out."""
+    lo, hi = ranges.clip(0, len(states)).T[:, :, None]
+    places = np.arange(len(states))
+    return np.asarray((((lo <= places) & (places < hi)) / (hi - lo)).astype(np.float32) @ states)

@@ -1,0 +1,110 @@
+"""The small learned parts that stand between the encoder and the sense vectors."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from metasense.store.arrays import softmax, unit
+from metasense.store.scoring.contexts import Contexts
+
+
+@dataclass(frozen=True)
+class Standardiser:
+    """Evens out the encoder's dimensions, a few of which would otherwise rule every cosine.
+
+    Both arrays are (2, width), in the order of the fields of `Contexts`.
+    """
+
+    mean: np.ndarray
+    deviation: np.ndarray
+
+    def __call__(self, contexts: Contexts) -> Contexts:
+        parts = contexts.word, contexts.sentence
+        scaled = zip(parts, self.mean, self.deviation, strict=True)
+        return Contexts(*(unit((part - mean) / deviation) for part, mean, deviation in scaled))
+
+
+@dataclass(frozen=True)
+class ContextHead:
+    """Scores a use against a sense: `temperature * cos(Q c, m(s)) + prior(s) + cues`."""
+
+    #: Q, as (2 * encoder width, sense width).
+    projection: np.ndarray
+    temperature: np.ndarray
+    #: One weight for each column of `Candidates.cues`.
+    cue_weights: np.ndarray
+    #: One number for each sense, from how often the corpus shows it.
+    prior: np.ndarray
+
+    def queries(self, standardised: Contexts) -> np.ndarray:
+        """Unit vectors in the senses' space."""
+        parts = standardised.word, standardised.sentence
+        return unit(np.concatenate(parts, axis=1) @ self.projection)
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """A linear map plus one hidden layer, which may have no units."""
+
+    direct: np.ndarray
+    bias: np.ndarray
+    hidden: np.ndarray
+    hidden_bias: np.ndarray
+    output: np.ndarray
+
+    def logits(self, features: np.ndarray) -> np.ndarray:
+        inner = np.maximum(features @ self.hidden + self.hidden_bias, 0)
+        return np.asarray(features @ self.direct + inner @ self.output + self.bias)
+
+
+class WordClass(StrEnum):
+    """The parts of speech come first, in the order of `PARTS_OF_SPEECH`."""
+
+    NOUN = "noun"
+    VERB = "verb"
+    ADJ = "adj"
+    ADV = "adv"
+    NAME = "name"
+    FUNCTION_WORD = "function word"
+
+
+#: Each class's column among the probabilities that `WordClassHead` gives.
+COLUMN = {word_class: at for at, word_class in enumerate(WordClass)}
+
+
+@dataclass(frozen=True)
+class WordClassHead:
+    classifier: Classifier
+    #: The classifier's outputs, in order.
+    classes: tuple[WordClass, ...]
+    #: No class is ever ruled out, since a word may have senses of that class alone.
+    least_probability: float
+    #: Dropping a word loses an answer outright, so it needs more than an even chance.
+    sure_function_word: float
+
+    def probabilities(self, standardised: Contexts) -> np.ndarray:
+        """(uses, classes). A class that the classifier does not know gets 0."""
+        found = np.zeros((len(standardised), len(COLUMN)), np.float32)
+        known = softmax(self.classifier.logits(standardised.word)).clip(self.least_probability)
+        found[:, [COLUMN[word_class] for word_class in self.classes]] = known
+        return found
+
+
+@dataclass(frozen=True)
+class PhraseHead:
+    """Says whether words that spell a multiword lemma are used as one, as "gave up" may be."""
+
+    classifier: Classifier
+    #: For each sense, the log-odds that the corpus used its lemma's words as one; 0 if unseen.
+    log_odds: np.ndarray
+    #: A wrong join loses an answer outright, so it needs more than an even chance.
+    sure: float
+
+
+@dataclass(frozen=True)
+class WicHead:
+    """Two logistic regressions over `wic_features`; one is for words that have no senses."""
+
+    with_senses: Classifier
+    without_senses: Classifier

@@ -1,0 +1,1 @@
+"""The senses: their inventory, WordNet, the lexicon, their vectors and the index."""

@@ -1,0 +1,171 @@
+"""The sense inventory: which senses exist, what they are called, and how to find them."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Literal, get_args
+
+import numpy as np
+
+from metasense.store.errors import InputError, UnknownSenseError
+
+Pos = Literal["noun", "verb", "adj", "adv"]
+PARTS_OF_SPEECH: tuple[Pos, ...] = get_args(Pos)
+_SPELLINGS: dict[Pos, str] = {
+    "noun": "noun n propn nn nns nnp nnps",
+    "verb": "verb v aux vb vbd vbg vbn vbp vbz",
+    "adj": "adj adjective a s j jj jjr jjs",
+    "adv": "adv adverb r rb rbr rbs",
+}
+_POS_OF = {spelling: pos for pos, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+_COLUMNS = ("keys", "forms", "parts_of_speech", "synsets", "numbers")
+_NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,3})")
+_ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
+
+
+def parse_pos(spelling: str) -> Pos:
+    """Read a part of speech in our, WordNet's, the Universal or the Penn spelling."""
+    try:
+        return _POS_OF[spelling.strip().lower()]
+    except KeyError:
+        raise InputError(
+            f"{spelling[:20]!r} is not a part of speech that has senses. "
+            "Use noun, verb, adj or adv."
+        ) from None
+
+
+def as_lemma(text: str) -> str:
+    """Spell `text` as lemmas are spelled: lower case, with underscores for spaces."""
+    return "_".join(text.lower().replace("’", "'").split())
+
+
+@dataclass(frozen=True)
+class Inventory:
+    """Parallel columns with one row for each sense. A synset's first row holds its head word."""
+
+    version: str
+    keys: Sequence[str]
+    #: The lemma as it is written, capitals included.
+    forms: Sequence[str]
+    #: Empty for a sense of which only the key is known.
+    parts_of_speech: Sequence[Pos | Literal[""]]
+    #: WordNet's offset and type. A sense from elsewhere is a synset of its own, named by its key.
+    synsets: Sequence[str]
+    #: The sense's rank among those of its lemma and part of speech, from 1.
+    numbers: Sequence[int]
+    #: (form, part of speech) to its base forms.
+    irregular: Mapping[tuple[str, Pos], Sequence[str]]
+
+    def __post_init__(self) -> None:
+        if len({len(getattr(self, column)) for column in _COLUMNS}) > 1:
+            raise ValueError("the inventory's columns differ in length")
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        return [form.lower() for form in self.forms]
+
+    @cached_property
+    def key_to_row(self) -> dict[str, int]:
+        return {key: row for row, key in enumerate(self.keys)}
+
+    @cached_property
+    def lemma_to_rows(self) -> dict[str, list[int]]:
+        """Every lemma's senses, by part of speech and then by sense number."""
+        found = defaultdict(list)
+        for row, lemma in enumerate(self.lemmas):
+            found[lemma].append(row)
+        for rows in found.values():
+            if len(rows) > 1:
+                rows.sort(key=self._dictionary_order)
+        return dict(found)
+
+    @cached_property
+    def synset_to_rows(self) -> dict[str, list[int]]:
+        found = defaultdict(list)
+        for row, synset in enumerate(self.synsets):
+            found[synset].append(row)
+        return dict(found)
+
+    def _dictionary_order(self, row: int) -> tuple[int, int]:
+        return (*PARTS_OF_SPEECH, "").index(self.parts_of_speech[row]), self.numbers[row]
+
+    def is_own(self, row: int) -> bool:
+        """Whether the sense is a user's own rather than WordNet's."""
+        return self.synsets[row] == self.keys[row]
+
+    @cached_property
+    def names_one_thing(self) -> np.ndarray:
+        """Whether a name may carry the sense. Cook may be anyone; Abraham Lincoln may not."""
+        columns = zip(self.forms, self.synsets, self.keys, strict=True)
+        marks = [("_" in form and not form.islower()) or key == of for form, of, key in columns]
+        return np.array(marks, bool)
+
+    @cached_property
+    def pos_numbers(self) -> np.ndarray:
+        """Each sense's place in `PARTS_OF_SPEECH`, or -1."""
+        numbers: dict[str, int] = {pos: at for at, pos in enumerate(PARTS_OF_SPEECH)}
+        return np.array([numbers.get(pos, -1) for pos in self.parts_of_speech], np.int64)
+
+    @cached_property
+    def first_own(self) -> int:
+        """WordNet's senses come first, and a user's own from this row on."""
+        return bisect_left(range(len(self)), True, key=self.is_own)
+
+    def select(self, rows: Sequence[int]) -> "Inventory":
+        columns: dict[str, Any] = {c: [getattr(self, c)[row] for row in rows] for c in _COLUMNS}
+        return replace(self, **columns)
+
+    def extended(self, other: "Inventory", version: str) -> "Inventory":
+        columns: dict[str, Any] = {c: [*getattr(self, c), *getattr(other, c)] for c in _COLUMNS}
+        return replace(self, version=version, **columns)
+
+    def senses(self, lemma: str, pos: str | None = None) -> list[int]:
+        if (rows := self.lemma_to_rows.get(lemma)) is None:
+            return []
+        return [row for row in rows if pos is None or self.parts_of_speech[row] == pos]
+
+    def name(self, row: int) -> str:
+        """The synset's name as NLTK writes it, such as `bank.n.01`."""
+        synset = self.synsets[row]
+        if self.is_own(row):
+            return synset
+        head = self.synset_to_rows[synset][0]
+        lemma, kind = self.lemmas[head], synset[-1]
+        return f"{lemma}.{kind}.{self._number_in_name(head, kind):02}"
+
+    def _number_in_name(self, row: int, kind: str) -> int:
+        """NLTK counts a satellite adjective among its lemma's satellites alone."""
+        if kind != "s":
+            return self.numbers[row]
+        others = self.senses(self.lemmas[row], "adj")
+        heads = (other for other in others if not self.synsets[other].endswith("s"))
+        number = self.numbers[row] - sum(self.numbers[other] < self.numbers[row] for other in heads)
+        return number if self.synsets[row].endswith("s") else 0
+
+    def resolve(self, key_or_name: str) -> int:
+        """Find a sense by its key, by a name, or by the ways that other tools misspell keys."""
+        if key_or_name in self.key_to_row:
+            return self.key_to_row[key_or_name]
+        wanted = _ADJECTIVE_MARKER.sub("", as_lemma(key_or_name))
+        for key in (wanted, wanted.replace("%3:", "%5:")):
+            if key in self.key_to_row:
+                return self.key_to_row[key]
+        lemma = wanted.partition("%")[0]
+        if name := _NAME.fullmatch(wanted):
+            lemma = name[1]
+            for row in self.senses(lemma, parse_pos(name[2])):
+                if self._number_in_name(row, name[2]) == int(name[3]) > 0:
+                    return row
+        keys = [self.keys[row] for row in self.senses(lemma)]
+        hint = (
+            f"The keys of {lemma!r} are {', '.join(keys)}."
+            if keys
+            else "Give a key like bank%1:14:00:: or a name like bank.n.01."
+        )
+        raise UnknownSenseError(f"{self.version} has no sense {key_or_name[:100]!r}. {hint}")

@@ -1,0 +1,1 @@
+"""What `metasense compare` writes."""

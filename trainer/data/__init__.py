@@ -1,0 +1,1 @@
+"""Corpora, their tagged uses, and the cache of what an encoder made of them."""

@@ -1,0 +1,1 @@
+"""A field's own senses, placed in a trained space."""

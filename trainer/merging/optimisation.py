@@ -1,0 +1,54 @@
+"""Helpers for training loops."""
+
+import io
+import pickle
+from pathlib import Path
+from typing import Any, Protocol
+
+import torch
+
+from metasense.store.io.files import replacing
+
+
+class MeanSize:
+    """Divides a loss by its running mean size, so that alpha weighs like against like."""
+
+    def __init__(self) -> None:
+        self._mean = 0.0
+
+    def divide(self, loss: torch.Tensor) -> torch.Tensor:
+        size = abs(loss.item())
+        self._mean = 0.9 * self._mean + 0.1 * size if self._mean else size
+        return loss / max(self._mean, 1e-12)
+
+
+class Stateful(Protocol):
+    def state_dict(self) -> dict[str, Any]: ...
+    def load_state_dict(self, state: dict[str, Any], /) -> Any: ...
+
+
+class Checkpoint:
+    """Lets a killed run go on from its last whole epoch."""
+
+    def __init__(self, folder: Path | None, name: str, *parts: Stateful) -> None:
+        self._path = folder / f"{name}.pt" if folder else None
+        self._parts = parts
+
+    def restore(self) -> int:
+        """Return the number of epochs that are done."""
+        if self._path is None:
+            return 0
+        try:
+            done, states = torch.load(self._path, map_location="cpu", weights_only=True)
+        except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
+            return 0
+        for part, state in zip(self._parts, states, strict=True):
+            part.load_state_dict(state)
+        return int(done)
+
+    def save(self, done: int) -> None:
+        if self._path is not None:
+            content = io.BytesIO()
+            torch.save((done, [part.state_dict() for part in self._parts]), content)
+            with replacing(self._path) as partial:
+                partial.write_bytes(content.getbuffer())

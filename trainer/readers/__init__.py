@@ -1,0 +1,1 @@
+"""Fit what stands between an encoder and a sense space."""

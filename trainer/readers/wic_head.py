@@ -1,0 +1,139 @@
+"""Fit the Word-in-Context classifier, on pairs of tagged uses or on WiC's own."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations, islice
+from pathlib import Path
+
+import numpy as np
+
+from metasense.store.errors import ResourceError
+from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.heads import WicHead
+from metasense.store.scoring.scorer import Scorer, Scores
+from metasense.store.scoring.wic_features import (
+    FEATURE_COUNT,
+    PAPER_FEATURES,
+    vector_features,
+    wic_features,
+)
+from metasense.store.senses.lexicon import Lexicon
+from metasense.store.senses.wordnet import WordNet
+from metasense.trainer.data.corpus_encoder import CorpusEncoder
+from metasense.trainer.data.encoding import EncodedCorpus
+from metasense.trainer.data.loading import TrainingData
+from metasense.trainer.data.uses import Uses
+from metasense.trainer.data.wic_data import read_pairs
+from metasense.trainer.evaluation.marking import Marked
+from metasense.trainer.readers.classifiers import fit_logistic
+from metasense.trainer.recipe import CorpusSettings
+
+#: A frequent word must not supply most of the pairs.
+_PAIRS_OF_A_KIND_FOR_A_LEMMA = 8
+_USES_OF_A_LEMMA = 40
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """`with_senses` is zero where `has_senses` is false."""
+
+    with_senses: np.ndarray
+    without_senses: np.ndarray
+    has_senses: np.ndarray
+    same: np.ndarray
+
+
+def _clearly_differ(wordnet: WordNet, first: int, second: int) -> bool:
+    """As in WiC, senses of one supersense or one link apart are too close to call different."""
+    one, other = wordnet.synsets[first], wordnet.synsets[second]
+    linked = any(target == second for _, target in one.links)
+    modifiers = one.id[-1] not in "nv"
+    return not linked and (modifiers or one.lexicographer_file != other.lexicographer_file)
+
+
+def _draw_pairs(uses: Uses, wordnet: WordNet, seed: int) -> list[tuple[int, int, bool]]:
+    """As many of the same sense as of different senses, from different groups."""
+    inventory, random = wordnet.inventory, np.random.default_rng(seed)
+    by_word = defaultdict(list)
+    for at in random.permutation(len(uses)).tolist():
+        row = uses.gold[at]
+        word = inventory.lemmas[row], inventory.parts_of_speech[row]
+        if len(inventory.senses(*word)) > 1:
+            by_word[word, uses.items[at].is_example].append(at)
+    drawn: dict[bool, list[tuple[int, int, bool]]] = {True: [], False: []}
+    for members in by_word.values():
+        own: dict[bool, list[tuple[int, int, bool]]] = {True: [], False: []}
+        for first, second in combinations(islice(members, _USES_OF_A_LEMMA), 2):
+            synsets = [wordnet.synset_of_row[uses.gold[at]] for at in (first, second)]
+            same = synsets[0] == synsets[1]
+            apart = uses.items[first].group != uses.items[second].group
+            if apart and (same or _clearly_differ(wordnet, *synsets)):
+                own[same].append((first, second, same))
+        count = min(_PAIRS_OF_A_KIND_FOR_A_LEMMA, *map(len, own.values()))
+        for same, pairs in own.items():
+            drawn[same] += [pairs[at] for at in random.permutation(len(pairs))[:count]]
+    return drawn[True] + drawn[False]
+
+
+def pairs_of_uses(
+    uses: Uses, wordnet: WordNet, lexicon: Lexicon, scorer: Scorer, seed: int
+) -> Pairs:
+    return _described(
+        scorer, Marked.of(uses, lexicon, scorer).scores, _draw_pairs(uses, wordnet, seed)
+    )
+
+
+def pairs_of_wic(folder: Path, split: str, encoder: CorpusEncoder, scorer: Scorer) -> Pairs:
+    inventory, covered = scorer.space.inventory, scorer.space.covered
+    pairs = read_pairs(folder, split)
+    marked = [sentence for pair in pairs for sentence in (pair.first, pair.second)]
+    texts, spans = [s.text for s in marked], [[(s.start, s.end)] for s in marked]
+    contexts = encoder.sentences(texts, spans, f"Encoding WiC {split}")
+    senses = ([r for r in inventory.senses(pair.lemma, pair.pos) if covered[r]] for pair in pairs)
+    rows = [own for own in senses for _ in range(2)]
+    candidates = Candidates.of(inventory, [s.text[s.start : s.end] for s in marked], rows)
+    indexed = [(2 * at, 2 * at + 1, pair.same_sense) for at, pair in enumerate(pairs)]
+    return _described(scorer, scorer(contexts, candidates), indexed)
+
+
+def _described(scorer: Scorer, scores: Scores, pairs: Sequence[tuple[int, int, bool]]) -> Pairs:
+    with_senses = np.zeros((len(pairs), FEATURE_COUNT), np.float32)
+    without_senses = np.zeros((len(pairs), 2), np.float32)
+    for at, (first, second, _) in enumerate(pairs):
+        both = scorer.belief(scores, first), scorer.belief(scores, second)
+        without_senses[at] = vector_features(*both)
+        if len(both[0].rows):
+            with_senses[at] = wic_features(*both, float(scorer.context_head.temperature))
+    same = np.array([same for _, _, same in pairs], bool)
+    return Pairs(with_senses, without_senses, np.asarray(with_senses.any(axis=1)), same)
+
+
+def fit_wic_head(
+    data: TrainingData, corpus: EncodedCorpus, scorer: Scorer, settings: CorpusSettings, seed: int
+) -> WicHead:
+    if data.wic and settings.wic_pairs == "wic":
+        pairs = pairs_of_wic(data.wic, "train", corpus.encoder, scorer)
+    else:
+        pairs = pairs_of_uses(corpus.held_back, data.wordnet, corpus.encoder.lexicon, scorer, seed)
+    if not len(pairs.same):
+        raise ResourceError(
+            "The held-back documents show no word in two senses, so no WiC classifier can be "
+            'fitted. Lower corpus.hold_back_every, or set corpus.wic_pairs = "wic".'
+        )
+    features = pairs.with_senses[pairs.has_senses]
+    if settings.wic_features == "paper":
+        features[:, PAPER_FEATURES:] = 0
+    plain, factor = fit_logistic(features, pairs.same[pairs.has_senses]), settings.wic_sharpness
+    return WicHead(
+        replace(plain, direct=factor * plain.direct, bias=factor * plain.bias),
+        fit_logistic(pairs.without_senses, pairs.same),
+    )
+
+
+def wic_correct(head: WicHead, pairs: Pairs) -> np.ndarray:
+    informed = head.with_senses.logits(pairs.with_senses)[:, 0]
+    logits = np.where(
+        pairs.has_senses, informed, head.without_senses.logits(pairs.without_senses)[:, 0]
+    )
+    return np.asarray((logits >= 0) == pairs.same)

@@ -1,0 +1,76 @@
+"""Encode WordNet's definitions, which are all that is known of most senses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from metasense.store.arrays import unit
+from metasense.store.senses.wordnet import WordNet
+from metasense.store.text import version1
+from metasense.trainer.data.encoding_cache import CachedEncoder
+
+_TEXTS_IN_A_SHARD = 1000
+_MOST_PIECES = 128
+
+_SpannedText = tuple[str, list[tuple[int, int]]]
+
+
+def _pool(cache: CachedEncoder, texts: Sequence[_SpannedText], label: str) -> np.ndarray:
+    """One vector for each span of each text."""
+
+    def shard(first: int) -> np.ndarray:
+        windows, ranges = [], []
+        for text, spans in texts[first : first + _TEXTS_IN_A_SHARD]:
+            # Always by the first rules, so that a glossary is read as its space was.
+            pieces = cache.encoder.cutter.cut(version1.respell(text))
+            covering = pieces.covering(np.array(spans))
+            windows.append(pieces.ids[: max(_MOST_PIECES, covering[:, 0].max() + 1)])
+            ranges.append(covering)
+        return cache.pooled(windows, ranges)
+
+    return np.concatenate(list(cache.map(shard, range(0, len(texts), _TEXTS_IN_A_SHARD), label)))
+
+
+def meaning_vectors(wordnet: WordNet, cache: CachedEncoder) -> np.ndarray:
+    """A sentence encoder's vector of each synset: (synsets, width).
+
+    Only lemmas with a single sense stand before the definition. An ambiguous one would draw
+    the river's bank towards every definition that spells "bank".
+    """
+    inventory = wordnet.inventory
+    texts = []
+    for synset in wordnet.synsets:
+        rows = inventory.synset_to_rows[synset.id]
+        plain = [row for row in rows if len(inventory.senses(inventory.lemmas[row])) == 1]
+        names = ", ".join(inventory.forms[row].replace("_", " ") for row in plain[:2])
+        text = f"{names}: {synset.definition}" if names else synset.definition
+        texts.append((text, [(0, len(text))]))
+    return unit(_pool(cache, texts, "Encoding definitions"))
+
+
+def headword_vectors(wordnet: WordNet, cache: CachedEncoder) -> tuple[np.ndarray, np.ndarray]:
+    """The serving encoder's reading of "lemmas: definition", for synsets with a rival sense.
+
+    Returns the senses' rows, and (senses, 2, width): pooled at the sense's own lemma, and over
+    the definition.
+    """
+    inventory = wordnet.inventory
+    texts, covered = [], []
+    picks: list[tuple[int, int]] = []
+    count = 0
+    for synset in wordnet.synsets:
+        rows = inventory.synset_to_rows[synset.id]
+        pos = inventory.parts_of_speech[rows[0]]
+        alone = all(len(inventory.senses(inventory.lemmas[row], pos)) == 1 for row in rows)
+        if alone and not inventory.is_own(rows[0]):
+            continue
+        text, spans = "to " if pos == "verb" else "", []
+        for row in rows:
+            spans.append((len(text), len(text) + len(inventory.forms[row])))
+            text += inventory.forms[row].replace("_", " ") + (": " if row == rows[-1] else ", ")
+        spans.append((len(text), len(text) + len(synset.definition)))
+        texts.append((f"{text}{synset.definition}.", spans))
+        covered.extend(rows)
+        picks.extend((count + at, count + len(rows)) for at in range(len(rows)))
+        count += len(spans)
+    return np.array(covered, np.int64), _pool(cache, texts, "Encoding headwords")[np.array(picks)]

@@ -1,0 +1,1 @@
+"""Training by recipe. Start at `by_recipe.train`."""

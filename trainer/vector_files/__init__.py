@@ -1,0 +1,1 @@
+"""Sense vectors in the formats of other tools."""
