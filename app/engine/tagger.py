@@ -78,7 +78,7 @@ class Tagger:
         function_word = classes[:, COLUMN[WordClass.FUNCTION_WORD]] >= head.sure_function_word
         content = ~function_word | (units >= len(tokens))
         mentions = [
-            Mention(*spans[at], prose.spelling(*spans[at]), rows_of[at])
+            Mention(spans[at][0], spans[at][1], prose.spelling(*spans[at]), rows_of[at])
             for at in units[content].tolist()
         ]
         return self._analyse(prose, mentions, contexts[units[content]], classes[content])

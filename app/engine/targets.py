@@ -104,7 +104,7 @@ class Mention:
 
     @property
     def vouched(self) -> bool:
-        """A caller who gives a lemma or a part of speech says that it is no name or function word."""
+        """A given lemma or part of speech says that it is no name or function word."""
         return bool(self.lemma or self.pos)
 
 

@@ -54,7 +54,7 @@ class Reader:
         return Scorer(space, self.context_head, self.class_head)
 
     def extended(self, inventory: Inventory, kept: int) -> "Reader":
-        """For an inventory whose first `kept` senses it knows, and whose others are a glossary's."""
+        """For an inventory whose first `kept` senses it knows; the others are a glossary's."""
         known, added = self.context_head.prior[:kept], range(kept, len(inventory))
         # A field's own sense is taken to be as common as the commonest sense of its word.
         rivals = (

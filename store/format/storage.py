@@ -19,7 +19,7 @@ _DAMAGE = (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowEr
 
 
 def write_store(store: Store, path: Path, *, with_space: bool = True) -> None:
-    """A file without the space is small, and opens only if its readers' space is the bundled one."""
+    """A file without the space is small, and opens only if that space is the bundled one."""
     root = Group({})
     if with_space:
         layout.write_space(store.space, root / "space")

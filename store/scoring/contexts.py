@@ -60,8 +60,8 @@ class Passage:
         for at in np.flatnonzero(self._ranges[:, 0] == self._ranges[:, 1])[:1]:
             start, end = spans[at]
             raise InputError(
-                f"The span {start} to {end} covers {plain.source[start:end][:40]!a}, which holds no "
-                "word. Offsets count code points, and the end is exclusive."
+                f"The span {start} to {end} covers {plain.source[start:end][:40]!a}, which holds "
+                "no word. Offsets count code points, and the end is exclusive."
             )
         self._bounds = self._pieces.sentence_bounds(sentence_starts)
         self.windows = plan_windows(self._bounds, reading.windows)

@@ -73,8 +73,8 @@ def test_a_port_in_use():
 
 
 def test_a_store_that_does_not_fit_its_encoder(bundled, tmp_path):
-    tagging = replace(bundled.tagging, reference=bundled.tagging.reference[::-1])
-    write_store(replace(bundled, tagging=tagging), tmp_path / "other.h5")
+    reader = replace(bundled.default_reader, reference=bundled.default_reader.reference[::-1])
+    write_store(replace(bundled, readers={"base": reader}), tmp_path / "other.h5")
     assert_one_clear_line(
         run("disambiguate", "Fish swim.", "--store", tmp_path / "other.h5"), "does not fit"
     )

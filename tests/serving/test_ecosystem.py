@@ -33,7 +33,7 @@ def test_the_spacy_component_uses_spacys_tokens_lemmas_and_tags():
 
 
 def test_every_synsets_name_resolves_in_nltk(bundled):
-    inventory = bundled.inventory
+    inventory = bundled.space.inventory
     with nltk_wordnet(find_wordnet(princeton_offsets=True)) as reader:
         for synset, rows in inventory.synset_to_rows.items():
             found = reader.synset(inventory.name(rows[0]))

@@ -114,8 +114,9 @@ def test_logs_are_json_with_request_ids_and_none_of_the_users_text(guarded):
     assert "secret" not in guarded.log + guarded.http.get("/metrics").text
 
 
-def test_overload_gives_only_answers_and_429s(server):
-    assert drills.overload(server, 2)["statuses"][200] > 0
+def test_overload_gives_answers_and_429s_and_nothing_else():
+    with Server(METASENSE_MAX_QUEUE=4) as server:
+        assert set(drills.overload(server, 2)["statuses"]) == {200, 429}
 
 
 def test_a_store_is_swapped_under_load_and_sigterm_drains(tmp_path):

@@ -5,7 +5,6 @@ import logging
 import pytest
 
 import metasense
-from metasense.app.engine.options import Options
 from metasense.store.encoder import onnx_graph
 from metasense.store.senses import wordnet_finder
 from tests.support.processes import free_port
@@ -14,7 +13,7 @@ from tests.support.processes import free_port
 def test_broken_int8_falls_back_to_float32(monkeypatch, caplog):
     monkeypatch.setattr(onnx_graph, "WEIGHT_LEVELS", 1)
     with caplog.at_level(logging.WARNING):
-        assert Parts(Options(device="cpu")).scheduler().encoder.runtime == "onnxruntime float32"
+        assert metasense.load(device="cpu").preload().encoder.runtime == "onnxruntime float32"
     assert "float32 is used" in caplog.text
 
 

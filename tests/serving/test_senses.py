@@ -63,17 +63,17 @@ def test_a_lemmas_senses_come_in_dictionary_order(server):
 
 
 def test_every_key_and_name_of_the_bundled_model_resolves(bundled, wordnet):
-    inventory = bundled.inventory
+    inventory = bundled.space.inventory
     assert len(inventory) == 206_941
     assert inventory.keys == wordnet.inventory.keys
-    assert bundled.covered.all()
+    assert bundled.space.covered.all()
     for row, key in enumerate(inventory.keys):
         assert inventory.resolve(key) == row
         assert inventory.synsets[inventory.resolve(inventory.name(row))] == inventory.synsets[row]
 
 
 def test_keys_with_punctuation_pass_through_the_route(server, bundled):
-    awkward = [key for key in bundled.inventory.keys if "/" in key or key[0] in ".'"]
+    awkward = [key for key in bundled.space.inventory.keys if "/" in key or key[0] in ".'"]
     assert len(awkward) > 16
     for key in awkward:
         assert neighbours(server, key, k=1).json()["sense"]["key"] == key
@@ -103,7 +103,7 @@ def test_the_river_banks_neighbours_are_land_not_money(server):
 
 
 def test_the_index_finds_what_exact_search_finds(bundled):
-    vectors, index = bundled.vectors[:], SenseIndex(bundled.vectors)
+    vectors, index = bundled.space.vectors[:], SenseIndex(bundled.space.vectors)
     queries = vectors[np.random.default_rng(0).choice(len(vectors), 200, replace=False)]
     tenth_best = np.partition(queries @ vectors.T, -10, axis=1)[:, -10]
     everything = np.ones(len(vectors), bool)

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metasense.store.text.version1 import respell, sentence_starts
-from metasense.store.text.windows import plan_windows
+from metasense.store.text.version1 import WrittenProse, respell, sentence_starts
+from metasense.store.text.windows import WindowSizes, plan_windows
 
 
 @pytest.mark.parametrize(
@@ -39,22 +39,22 @@ def test_sentences(sentences):
     ],
 )
 def test_words(text, words):
-    assert [text[start:end] for start, end in word_spans(text)] == words
+    assert [token.form for token in WrittenProse(text).tokens] == words
 
 
 @given(st.text("ab AB\"'`(,.\n\u200b’😀", max_size=30))
 def test_respelling_keeps_every_letter_at_its_offset(text):
-    plain, origins = respell(text)
+    plain, origins = respell(text).text, respell(text).starts
     assert len(plain) == len(origins)
     letters = [(int(at), c.lower()) for at, c in zip(origins, plain, strict=True) if c.isalpha()]
     assert letters == [(at, c.lower()) for at, c in enumerate(text) if c.isalpha()]
 
 
-@given(st.lists(st.integers(1, 900), min_size=1, max_size=8), st.integers(0, LONGEST_WINDOW))
+@given(st.lists(st.integers(1, 900), min_size=1, max_size=8), st.integers(0, WindowSizes.longest))
 def test_windows_keep_each_piece_once_and_fit_the_encoder(lengths, packed):
-    windows = plan_windows(np.cumsum([0, *lengths]), packed)
+    windows = plan_windows(np.cumsum([0, *lengths]), WindowSizes(packed))
     kept = [piece for window in windows for piece in range(window.keep_lo, window.keep_hi)]
     assert kept == list(range(sum(lengths)))
     for window in windows:
         assert window.lo <= window.keep_lo < window.keep_hi <= window.hi
-        assert window.hi - window.lo <= LONGEST_WINDOW
+        assert window.hi - window.lo <= WindowSizes.longest

@@ -148,10 +148,11 @@ def store_swapped(server, path):
 
     first, store = live(), read_store(path)
     with steady_load(server.url, 2) as outcomes:
-        path.write_bytes(path.read_bytes()[:1_000_000])
+        path.write_bytes(path.read_bytes()[:100_000])
         wait_until(lambda: server.metric("metasense_stores_refused"))
         assert live() == first
-        write_store(replace(store, about={**store.about, "edition": 2}), path)
+        space = replace(store.space, about={**store.space.about, "edition": 2})
+        write_store(replace(store, space=space), path)
         started = time.monotonic()
         wait_until(lambda: time.sleep(0.2) or live()["sha256"] != first["sha256"])
         seconds = time.monotonic() - started

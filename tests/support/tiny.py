@@ -1,6 +1,9 @@
 """A miniature WordNet and corpus, written in the real layouts."""
 
+import re
 from pathlib import Path
+
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 
 # Offset, lexicographer file, type, lemmas, hypernym, gloss.
 SYNSETS = [
@@ -42,6 +45,24 @@ SENTENCES = [
     ],
     [("A", None), ("savings bank", "savings_bank%1:14:00::"), (".", None)],
 ]
+#: For the test set: no sentence, and no word's place in one, is that of training.
+UNSEEN_SENTENCES = [
+    [("River", "river%1:17:00::"), ("bank", RIVER_BANK), ("flooded", "flood%2:35:00::")],
+    [
+        ("Money", "money%1:21:00::"),
+        (",", None),
+        ("my", None),
+        ("bank", MONEY_BANK),
+        ("lends", "lend%2:40:00::"),
+    ],
+    [
+        ("My", None),
+        ("muddy", None),
+        ("river", "river%1:17:00::"),
+        ("bank", RIVER_BANK),
+        (".", None),
+    ],
+]
 
 
 def write_wordnet(folder: Path, newline="\n"):
@@ -65,13 +86,13 @@ def write_wordnet(folder: Path, newline="\n"):
     return folder
 
 
-def write_corpus(folder: Path, name, documents):
+def write_corpus(folder: Path, name, documents, sentences=SENTENCES):
     xml, gold = ["<corpus>"], []
     for document in range(documents):
         xml.append(f'<text id="d{document}">')
         for number in range(6):
             xml.append("<sentence>")
-            for place, (word, key) in enumerate(SENTENCES[(number + document) % 3]):
+            for place, (word, key) in enumerate(sentences[(number + document) % 3]):
                 if key is None:
                     xml.append(f'<wf lemma="{word.lower()}" pos="DET">{word}</wf>')
                     continue
@@ -99,7 +120,7 @@ def write_wic(folder: Path):
 def write_data(folder: Path):
     write_corpus(folder / "semcor", "semcor", 12)
     write_corpus(folder / "wsd", "semeval2007", 1)
-    write_corpus(folder / "wsd", "ALL", 2)
+    write_corpus(folder / "wsd", "ALL", 2, UNSEEN_SENTENCES)
     write_wic(folder / "wic")
     return folder
 
@@ -107,3 +128,15 @@ def write_data(folder: Path):
 def write_vectors(path: Path, vectors):
     path.write_text("".join(f"{key} {' '.join(map(str, row))}\n" for key, row in vectors.items()))
     return path
+
+
+def save_encoder(folder, model):
+    words = sorted(set(re.findall(r"[a-z]+|[.:,]", f"{SYNSETS} {SENTENCES}".lower())))
+    vocabulary = {word: at for at, word in enumerate(["[PAD]", "[CLS]", "[SEP]", "[UNK]", *words])}
+    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
+    tokenizer.normalizer = normalizers.BertNormalizer()
+    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
+    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
+    model.save_pretrained(folder)
+    tokenizer.save(str(folder / "tokenizer.json"))
+    return folder

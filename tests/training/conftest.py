@@ -1,9 +1,7 @@
-import re
 from types import SimpleNamespace
 
 import pytest
 import torch
-from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, processors
 from transformers import BertConfig, BertModel
 
 from metasense.trainer.data.loading import Places
@@ -38,18 +36,6 @@ kind = "headword"
 """
 
 
-def save_encoder(folder, model):
-    words = sorted(set(re.findall(r"[a-z]+|[.:,]", f"{tiny.SYNSETS} {tiny.SENTENCES}".lower())))
-    vocabulary = {word: at for at, word in enumerate(["[PAD]", "[CLS]", "[SEP]", "[UNK]", *words])}
-    tokenizer = Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]"))
-    tokenizer.normalizer = normalizers.BertNormalizer()
-    tokenizer.pre_tokenizer = pre_tokenizers.BertPreTokenizer()
-    tokenizer.post_processor = processors.BertProcessing(("[SEP]", 2), ("[CLS]", 1))
-    model.save_pretrained(folder)
-    tokenizer.save(str(folder / "tokenizer.json"))
-    return folder
-
-
 @pytest.fixture(scope="session")
 def world(tmp_path_factory):
     """A miniature WordNet and data folder, an untrained BERT, and a recipe for them."""
@@ -63,7 +49,7 @@ def world(tmp_path_factory):
         intermediate_size=64,
         initializer_range=0.2,
     )
-    encoder = save_encoder(root / "encoder", BertModel(config))
+    encoder = tiny.save_encoder(root / "encoder", BertModel(config))
     (root / "recipe.toml").write_text(RECIPE.format(encoder=encoder.as_posix()))
     places = Places(tiny.write_data(root / "data"), tiny.write_wordnet(root / "wordnet"))
     flags = ["--data", str(places.data), "--wordnet", str(places.wordnet), "--device", "cpu"]

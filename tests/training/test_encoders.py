@@ -10,6 +10,8 @@ from metasense.store.encoder.encoder import Encoder
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
 from metasense.store.format.storage import BUNDLED_STORE, read_store
+from metasense.store.text.prose import PlainText
+from tests.support.tiny import save_encoder
 
 SIZE = {"vocab_size": 100, "hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}
 CONFIGS = {
@@ -45,10 +47,10 @@ def test_each_architecture_matches_transformers(kind, tmp_path):
 
 
 def test_the_real_encoder_in_int8_follows_transformers_and_ignores_its_batch():
-    spec = read_store(BUNDLED_STORE).tagging.encoder
+    spec = read_store(BUNDLED_STORE).default_reader.encoder
     encoder = Encoder(spec)
     model = transformers.AutoModel.from_pretrained(spec.name, revision=spec.revision)
-    window = encoder.cutter.cut("He rowed to the bank, and then gave up.").ids
+    window = encoder.cutter.cut(PlainText.of("He rowed to the bank, and then gave up.")).ids
     (alone,), (together, _) = encoder.encode([window]), encoder.encode([window, window[::-1]])
     np.testing.assert_array_equal(alone, together)
     assert (unit(alone) * unit(reference(model, encoder, window, spec.layers))).sum(

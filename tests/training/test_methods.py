@@ -28,7 +28,7 @@ def merge(tmp_path):
                 str(tiny.write_vectors(tmp_path / name, dict(zip(KEYS, vectors, strict=False)))),
             ]
         assert main(["train", *sources, *flags, "--out", str(tmp_path / "merged.h5")]) == 0
-        return read_store(tmp_path / "merged.h5").vectors[:]
+        return read_store(tmp_path / "merged.h5").space.vectors[:]
 
     return merged
 

@@ -13,8 +13,14 @@ from metasense.app.cli import main
 from metasense.store.encoder.encoder import Encoder
 from metasense.store.errors import ResourceError
 from metasense.store.format.storage import read_store
+from metasense.trainer.data.encoding import encode_corpus
+from metasense.trainer.data.encoding_cache import prune
+from metasense.trainer.data.loading import load_data
+from metasense.trainer.evaluation.wsd import GIVEN
 from metasense.trainer.merging.optimisation import Checkpoint
 from metasense.trainer.recipe import read_recipe
+from metasense.trainer.sources.files import read_source_files
+from metasense.trainer.training import stages
 from metasense.trainer.training.by_recipe import train
 from tests.support import tiny
 from tests.support.processes import COMMAND, run, wait_until
@@ -63,7 +69,7 @@ def test_an_interrupted_run_resumes_to_the_same_store_and_encodes_nothing_twice(
     resumed = train(recipe, world.places, "cpu", tmp_path / "resumed.h5")
     assert saved == [*range(1, 11)] * 2
     assert len(encoded) == 1  # The reference vectors.
-    np.testing.assert_array_equal(resumed.vectors.values, whole.vectors.values)
+    np.testing.assert_array_equal(resumed.space.vectors.values, whole.space.vectors.values)
 
 
 def test_a_killed_run_leaves_the_old_store_and_the_next_one_succeeds(world, tmp_path):
@@ -88,7 +94,7 @@ def test_the_papers_context_loss_trains_too(world, tmp_path):
     changed = recipe.model_copy(update={"method": method, "corpus": corpus})
     store = train(changed, world.places, "cpu", tmp_path / "paper.h5")
     assert_tells_the_banks_apart(tmp_path / "paper.h5", world)
-    weights = store.tagging.wic.with_senses.direct
+    weights = store.default_reader.wic_head.with_senses.direct
     assert weights[:4].any()
     assert not weights[4:].any()
 
@@ -100,7 +106,7 @@ def test_wide_sources_meet_a_repeated_context_and_gaps_are_reported(world, tmp_p
     tiny.write_corpus(tmp_path, "mine", 20)
     flags = ["--source", source, "--corpus", tmp_path / "mine.data.xml", "--encoder", world.encoder]
     assert main(["train", *map(str, flags), *world.flags, "--out", str(tmp_path / "wide.h5")]) == 0
-    projection = read_store(tmp_path / "wide.h5").tagging.context.projection
+    projection = read_store(tmp_path / "wide.h5").default_reader.context_head.projection
     np.testing.assert_array_equal(projection[:32], np.tile(np.eye(32), 2))
     model = assert_tells_the_banks_apart(tmp_path / "wide.h5", world)
     assert "no vector" in model.disambiguate("My bank lends money.", ["money"])[0].reason
@@ -128,3 +134,40 @@ def test_compare_writes_tables_plots_and_answers(world, tmp_path, capsys):
     answers = (out / "answers" / "10-NPMS-ranking-loss.key.txt").read_text()
     assert answers.strip() == (world.places.data / "wsd" / "ALL.gold.key.txt").read_text()
     assert {path.read_bytes()[1:4] for path in out.glob("*.png")} == {b"PNG"}
+
+
+def test_a_fold_is_trained_against_sources_that_have_not_seen_it(world):
+    recipe = read_recipe(str(world.recipe))
+    data = load_data(recipe.corpus, world.places)
+    corpus = encode_corpus(data, recipe.encoder, recipe.corpus, "cpu")
+    files = read_source_files([], data.wordnet.inventory)
+
+    def cross_fitted_with(corpus):
+        built = stages.build_sources(recipe, data, files, corpus, "cpu")
+        return built.supervision.fold, built.supervision.without_fold()
+
+    fold, features = cross_fitted_with(corpus)
+    uses, bank = corpus.training, data.wordnet.inventory.key_to_row[tiny.RIVER_BANK]
+    for left_out, own in enumerate(features):
+        shown = (uses.gold == bank) & ~uses.is_example
+        assert (shown & (fold == left_out)).any()
+        count = np.expm1(own.prior_features[bank, 0])
+        assert count == pytest.approx((shown & (fold != left_out)).sum())
+    centroids = [own.sources[0].rows(np.array([bank])) for own in features]
+    assert not np.allclose(*centroids)
+
+
+def test_recorded_scores_are_those_of_the_store_as_served(world, tmp_path):
+    store = train(read_recipe(str(world.recipe)), world.places, "cpu", tmp_path / "s.h5")
+    served = run("evaluate", "--store", tmp_path / "s.h5", *world.flags, "--dev", "--json")
+    tables, recorded = json.loads(served.stdout), store.default_reader.about["development_scores"]
+    assert recorded["semeval2007"] == tables["F1"][GIVEN]["semeval2007"]
+    assert recorded["WiC dev"] == tables["WiC"]["dev"]["accuracy"]
+
+
+def test_the_cache_drops_the_shards_used_longest_ago(tmp_path):
+    for age, name in enumerate(["new", "middle", "old"]):
+        (tmp_path / f"{name}.npy").write_bytes(bytes(100))
+        os.utime(tmp_path / f"{name}.npy", (1000 - age, 1000 - age))
+    prune(tmp_path, 250)
+    assert sorted(path.stem for path in tmp_path.glob("*.npy")) == ["middle", "new"]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from metasense.store.errors import ResourceError
 from metasense.store.senses.wordnet import read_wordnet
-from metasense.trainer.vector_files.key_matching import read_key_map
+from metasense.trainer.vector_files.key_matching import match_keys, read_key_map
 from metasense.trainer.vector_files.reading import read_vectors
 from tests.support import tiny
 
@@ -148,12 +148,12 @@ def test_keys_of_every_kind_find_their_senses(key, lemmas, world, tmp_path, capl
     (tmp_path / "map").write_text(f"bank#7\t{tiny.RIVER_BANK}\r\n")
     file = read(tmp_path, f"{key} 1 0\nstranger 0 1\n".encode())
     with caplog.at_level("INFO", "metasense"):
-        source = as_source("a", file, read_key_map(tmp_path / "map"), inventory)
-    assert [inventory.lemmas[row] for row in np.flatnonzero(source.index >= 0)] == lemmas
+        index = match_keys("a", file, read_key_map(tmp_path / "map"), inventory)
+    assert [inventory.lemmas[row] for row in np.flatnonzero(index >= 0)] == lemmas
     assert f"cover {len(lemmas)} of 13 senses; 1 unknown keys, such as stranger" in caplog.text
 
 
 def test_two_spellings_of_one_sense_are_a_duplicate(world, tmp_path):
     file = read(tmp_path, b"bank.n.01 1 0\nshore%1:17:00:: 0 1\n")
     with pytest.raises(ResourceError, match=r"line 2: .* line 1 gave already"):
-        as_source("a", file, {}, read_wordnet(world.places.wordnet).inventory)
+        match_keys("a", file, {}, read_wordnet(world.places.wordnet).inventory)

@@ -120,6 +120,16 @@ class Datasets:
     def wic(self) -> Path:
         return self._file("dev.data.txt", "test.gold.txt").parent.parent
 
+    def masc(self) -> Path:
+        """It has no stable download, so it is used where a user has put it."""
+        folder = self.chosen or cache_folder() / "data"
+        if (found := _search(folder, "masc.tar")) is None:
+            raise ResourceError(
+                f"There is no masc.tar.xz in or below {folder}. docs/training.md says how to "
+                "make it."
+            )
+        return found
+
     def bias_examples(self) -> Path | None:
         """The SSSB files state no licence, so they are used only where a user has put them."""
         found = _search(self.chosen or cache_folder() / "data", "gender-bias.txt")

@@ -185,7 +185,7 @@ def fit_ranking(task: Task, data: Supervision, start: Merger, seed: int) -> Merg
     ranker = _Ranker(start).to(task.device)
     scalars = [ranker.log_temperature, ranker.cue_weights, ranker.prior_weights]
     optimiser = torch.optim.Adam(
-        [{"params": [ranker.projection, ranker.context]}, {"params": scalars}]
+        [{"params": [ranker.projection, ranker.query_projection]}, {"params": scalars}]
     )
     steps = settings.epochs * len(batches)
     rates = [settings.learning_rate, settings.learning_rate * _SCALAR_SPEED]

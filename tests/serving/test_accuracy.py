@@ -1,0 +1,20 @@
+"""Floors under the bundled model on the development sets, about a point below its scores."""
+
+import pytest
+
+from metasense.app.cli.local_client import LocalClient
+from metasense.trainer.data.datasets import Datasets
+from metasense.trainer.data.wic_data import read_pairs
+from metasense.trainer.evaluation.wic import wic_scores
+from metasense.trainer.evaluation.wsd import GIVEN, RAW, SPANS, ask
+
+
+@pytest.mark.parametrize(("mode", "floor"), [(GIVEN, 74), (SPANS, 72), (RAW, 69)])
+def test_semeval_2007(model, shared_data, mode, floor):
+    documents = Datasets(shared_data).corpus("semeval2007").read()
+    assert 100 * ask(LocalClient(model), documents, mode).correct.mean() >= floor
+
+
+def test_wic(model, shared_data):
+    pairs = read_pairs(Datasets(shared_data).wic(), "dev")
+    assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 73

@@ -1,0 +1,35 @@
+"""`metasense bench` on the miniature world: what it reports, not how fast."""
+
+import json
+
+import pytest
+
+from metasense.trainer.recipe import read_recipe
+from metasense.trainer.training.by_recipe import train
+from tests.support.processes import run
+
+
+@pytest.fixture
+def bench(world, tmp_path):
+    train(read_recipe(str(world.recipe)), world.places, "cpu", tmp_path / "s.h5")
+
+    def tables(*flags):
+        result = run("bench", "--store", tmp_path / "s.h5", *world.flags, "--json", *flags)
+        assert result.returncode == 0, result.stderr
+        return json.loads(result.stdout)
+
+    return tables
+
+
+def test_the_serving_suite_sets_the_service_beside_each_baseline(bench):
+    rates, service = bench("--sentences", 2).values()
+    assert len(rates) >= 3
+    for row in rates.values():
+        assert row["ours"] > 0
+        assert row["baseline"] > 0
+    assert 0 < service["% of that time outside the encoder"]["measured"] < 100
+
+
+def test_the_glossary_suite_scores_definitions_alone(bench):
+    # Words with one sense are right whatever the vectors.
+    assert bench("--suite", "glossary")["F1"]["definitions alone"]["ALL"] >= 60
