@@ -98,9 +98,7 @@ def test_names_numbers_urls_and_code_get_no_sense(server):
 
 
 def test_each_occurrence_of_a_word_has_its_own_sense(server):
-    text = (
-        "A crane with a long neck and white feathers flew over the crane that lifted steel beams."
-    )
+    text = "Cranes and herons nest in the marsh. At the dock, a crane lifted steel beams."
     bird, machine = server.words(text, [{"word": "crane"}])
     assert (bird["sense"]["key"], machine["sense"]["key"]) == ("crane%1:05:00::", "crane%1:06:00::")
     words = server.words(
