@@ -45,7 +45,7 @@ SENTENCES = [
     ],
     [("A", None), ("savings bank", "savings_bank%1:14:00::"), (".", None)],
 ]
-#: For the test set: no sentence, and no word's place in one, is that of training.
+#: For the test set: none of these is a sentence of training.
 UNSEEN_SENTENCES = [
     [("River", "river%1:17:00::"), ("bank", RIVER_BANK), ("flooded", "flood%2:35:00::")],
     [

@@ -49,11 +49,21 @@ def world(tmp_path_factory):
         intermediate_size=64,
         initializer_range=0.2,
     )
-    encoder = tiny.save_encoder(root / "encoder", BertModel(config))
+    model = BertModel(config)
+    ordered = tiny.save_encoder(root / "ordered", model)
+    # Blind to word order, even an untrained encoder can carry a lesson over to new sentences.
+    torch.nn.init.zeros_(model.embeddings.position_embeddings.weight)
+    encoder = tiny.save_encoder(root / "encoder", model)
     (root / "recipe.toml").write_text(RECIPE.format(encoder=encoder.as_posix()))
     places = Places(tiny.write_data(root / "data"), tiny.write_wordnet(root / "wordnet"))
     flags = ["--data", str(places.data), "--wordnet", str(places.wordnet), "--device", "cpu"]
-    return SimpleNamespace(encoder=encoder, recipe=root / "recipe.toml", places=places, flags=flags)
+    return SimpleNamespace(
+        encoder=encoder,
+        ordered_encoder=ordered,
+        recipe=root / "recipe.toml",
+        places=places,
+        flags=flags,
+    )
 
 
 @pytest.fixture(autouse=True)

@@ -43,8 +43,8 @@ def test_a_trained_store_answers_and_can_be_evaluated(world, tmp_path):
     assert [word.lemma for word in model.disambiguate("A savings bank.")] == ["savings_bank"]
     assert model.wic("bank", "The river bank flooded.", "My bank lends money.").same_sense is False
     tables = json.loads(run("evaluate", "--store", out, *world.flags, "--json").stdout)
-    assert tables["F1"]["WordNet's first sense"] == {"ALL": 85.71}
-    assert tables["F1"]["raw text"] == {"ALL": 100}
+    assert tables["F1"]["WordNet's first sense"] == {"ALL": 87.5}
+    assert tables["F1"][GIVEN] == {"ALL": 100}
 
 
 def test_an_interrupted_run_resumes_to_the_same_store_and_encodes_nothing_twice(
@@ -104,7 +104,14 @@ def test_wide_sources_meet_a_repeated_context_and_gaps_are_reported(world, tmp_p
     keys = [tiny.RIVER_BANK, tiny.MONEY_BANK, "river%1:17:00::"]
     source = tiny.write_vectors(tmp_path / "wide.txt", dict(zip(keys, vectors, strict=True)))
     tiny.write_corpus(tmp_path, "mine", 20)
-    flags = ["--source", source, "--corpus", tmp_path / "mine.data.xml", "--encoder", world.encoder]
+    flags = [
+        "--source",
+        source,
+        "--corpus",
+        tmp_path / "mine.data.xml",
+        "--encoder",
+        world.ordered_encoder,
+    ]
     assert main(["train", *map(str, flags), *world.flags, "--out", str(tmp_path / "wide.h5")]) == 0
     projection = read_store(tmp_path / "wide.h5").default_reader.context_head.projection
     np.testing.assert_array_equal(projection[:32], np.tile(np.eye(32), 2))
