@@ -1,23 +1,22 @@
 """Stream the records of a corpus. A bad record becomes a record that says what is wrong."""
 
-import csv
 import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 from metasense.store.errors import ResourceError, first_line, require_extra
 from metasense.store.io.raganato import read_documents
+from metasense.store.io.tables import Columns, read_table
 from metasense.store.io.text_files import open_bytes, open_text, plain_suffix
 
 _SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv"}
 _SUFFIXES |= {".parquet": "parquet", ".xml": "xml"}
 _UNDECODED = re.compile("[\ud800-\udfff]")
-_LINES_BEFORE_A_HEADER = 20
 
 
 @dataclass(frozen=True)
@@ -60,37 +59,11 @@ def _jsonl(lines: Iterable[str]) -> Iterator[Record]:
 
 
 def _csv(lines: Iterable[str]) -> Iterator[Record]:
-    """The header is the first line with a `text` column, and its delimiter is the file's."""
-    lines = iter(lines)
-    for skipped, line in enumerate(islice(lines, _LINES_BEFORE_A_HEADER), 1):
-        for delimiter in sorted(",;\t|", key=line.count, reverse=True):
-            header = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
-            if "text" in (name.strip().lower() for name in header):
-                yield from _csv_rows(lines, delimiter, header, skipped)
-                return
-    raise ResourceError("The CSV file has no column named `text`. Add a header line that has one.")
-
-
-def _csv_rows(
-    lines: Iterator[str], delimiter: str, header: list[str], skipped: int
-) -> Iterator[Record]:
-    csv.field_size_limit(2**31 - 1)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
-    while True:
-        number = skipped + reader.line_num + 1
-        try:
-            cells = next(reader, None)
-            if cells is None:
-                return
-            if any(map(str.strip, cells[len(header) :])):
-                raise csv.Error(f"more cells than columns; quote a text that holds {delimiter!r}")
-        except csv.Error as error:
-            last = skipped + reader.line_num
-            yield Record(f"line {number}", number, fault=f"Bad CSV up to line {last}: {error}.")
+    for row in read_table(lines, "The table", Columns(("text",), ("id",))):
+        if row.fault:
+            yield Record(f"line {row.line}", row.line, fault=f"{row.fault}.")
         else:
-            if any(map(str.strip, cells)):
-                row = dict(zip(header, cells, strict=False))
-                yield _record("line", number, {n: v for n, v in row.items() if n != "targets"})
+            yield _record("line", row.line, {n: v for n, v in row.cells.items() if n != "targets"})
 
 
 def _parquet(path: Path) -> Iterator[Record]:
@@ -139,7 +112,7 @@ def read_records(source: str, kind: str | None) -> Iterator[Record]:
         if kind == "xml":
             yield from _xml(stream, source)
             return
-        lines, opening = open_text(stream), []
+        lines, opening = open_text(stream, source), []
         for line in lines:
             opening.append(line)
             if line.strip():

@@ -1,33 +1,29 @@
 """Download a file once, and keep it only if it is the file that we expect."""
 
-import http.client
 import logging
-import shutil
-import urllib.request
-from collections.abc import Sequence
 from pathlib import Path
 
 from metasense.store.errors import ResourceError, first_line
-from metasense.store.io.files import replacing, sha256
 
 logger = logging.getLogger("metasense")
 _TIMEOUT_SECONDS = 20
 
 
-def download(url: str, target: Path, accepted_sha256: Sequence[str] | None) -> Path:
+def download(url: str, target: Path, sha256: str | None) -> Path:
     """With no hash to check, the caller must check the content in some other way."""
-    if target.is_file() and (accepted_sha256 is None or sha256(target) in accepted_sha256):
-        return target
-    logger.info("Downloading %s", url)
-    with replacing(target) as partial, partial.open("wb") as file:
-        try:
-            with urllib.request.urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
-                shutil.copyfileobj(response, file)
-                if getattr(response, "length", None):
-                    raise http.client.IncompleteRead(b"", response.length)
-        except (OSError, http.client.HTTPException) as error:
-            raise ResourceError(f"Cannot download {url} ({first_line(error)}).") from error
-        file.flush()
-        if accepted_sha256 is not None and sha256(partial) not in accepted_sha256:
-            raise ResourceError(f"{url} is not the file that we expect: its SHA-256 differs.")
+    # Slow to load, and most starts download nothing.
+    import pooch  # type: ignore[import-untyped]
+
+    pooch.get_logger().setLevel(logging.WARNING)
+    if not target.is_file():
+        logger.info("Downloading %s", url)
+    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS, chunk_size=2**16)
+    try:
+        pooch.retrieve(url, sha256, target.name, target.parent, downloader=downloader)
+    except OSError as error:
+        raise ResourceError(f"Cannot download {url} ({first_line(error)}).") from error
+    except ValueError as error:
+        raise ResourceError(
+            f"{url} is not the file that we expect: its SHA-256 differs."
+        ) from error
     return target

@@ -40,7 +40,7 @@ def _usual_places() -> Iterator[Path]:
 
 def _fetch() -> Path:
     folder = cache_folder() / "wordnet-3.0"
-    archive = download(ARCHIVE_URL, cache_folder() / "WNdb-3.0.tar.gz", [ARCHIVE_SHA256])
+    archive = download(ARCHIVE_URL, cache_folder() / "WNdb-3.0.tar.gz", ARCHIVE_SHA256)
     with tarfile.open(archive) as files:
         for member in files:
             name = Path(member.name).name

@@ -113,6 +113,17 @@ def test_faults_are_named_with_their_place(content, words, tmp_path):
         read(tmp_path, content)
 
 
+def test_keys_are_read_as_gensim_writes_them(tmp_path):
+    keys = ["New\xa0York", "bank\xa0", "bank", "in\xadto", "\u3000", "a\u2028b", "a\x85b", "👩‍🔬"]
+    vectors = pytest.importorskip("gensim.models").KeyedVectors(3)
+    vectors.add_vectors(keys, np.arange(1, 25, dtype="f4").reshape(8, 3))
+    for as_binary in (False, True):
+        vectors.save_word2vec_format(tmp_path / "vectors", binary=as_binary)
+        file = read_vectors(tmp_path / "vectors")
+        assert list(file.places) == keys
+        np.testing.assert_allclose(file.vectors, vectors.get_normed_vectors(), atol=1e-6)
+
+
 def test_a_member_can_be_named(tmp_path):
     archive = tarred({"data/a.txt": b"a 1\n", "data/b.txt": b"b 1\n"})
     assert list(read(tmp_path, archive, "b.txt").places) == ["b"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from metasense.store.errors import ResourceError, first_line
+from metasense.store.io.archives import PACKED_SUFFIXES
 from metasense.store.io.downloads import download
 from metasense.store.io.files import cache_folder, replacing, sha256
 from metasense.store.io.raganato import Document
@@ -47,7 +48,7 @@ class CorpusFiles:
 
 def _search(folder: Path, name: str) -> Path | None:
     """The nearest file of that name, packed or not, in any letter case."""
-    wanted = {f"{name}{packing}".lower() for packing in ("", ".xz", ".gz", ".bz2")}
+    wanted = {f"{name}{packing}".lower() for packing in ("", *PACKED_SUFFIXES)}
     found = (
         p for depth in _DEPTHS for p in sorted(folder.glob(f"{depth}*")) if p.name.lower() in wanted
     )
@@ -97,7 +98,7 @@ def _fetch_framework(folder: Path) -> None:
 
 
 def _fetch_wic(folder: Path) -> None:
-    archive = download(WIC_URL, cache_folder() / "WiC_dataset.zip", [WIC_SHA256])
+    archive = download(WIC_URL, cache_folder() / "WiC_dataset.zip", WIC_SHA256)
     _unpack(archive, {name: folder / "wic" / name for name in _WIC_FILES})
 
 

@@ -2,12 +2,9 @@
 
 import codecs
 import io
-import lzma
 import re
-import tarfile
 import tokenize
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -18,7 +15,8 @@ import numpy as np
 from tqdm import tqdm
 
 from metasense.store.errors import ResourceError, first_line
-from metasense.store.io.archives import open_payload, peek
+from metasense.store.io.archives import READ_FAULTS, open_payload, peek
+from metasense.store.io.text_files import open_text
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+(\d{1,6})[ \t]*\r?\n")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x19]")
@@ -26,7 +24,9 @@ _LONGEST_KEY = 1000
 _ROWS_IN_A_BLOCK = 4096
 #: Past this many numbers a source is held in float16, which moves a cosine by under 0.001.
 _MOST_FLOAT32 = 50_000_000
-_BROKEN = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+#: Only these end a key. As in gensim, a no-break space or a soft hyphen is part of it.
+_AFTER_A_KEY = re.compile(r"[ \t]")
+_NOT_IN_A_KEY = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 #: Where it stands, such as "line 7"; its key; its values.
 Record = tuple[str, str, np.ndarray]
@@ -45,12 +45,15 @@ class VectorFile:
     vectors: np.ndarray
 
 
-def _text_records(stream: IO[bytes], encoding: str) -> Iterator[Record]:
+def _text_records(stream: IO[bytes], path: Path) -> Iterator[Record]:
     promised: set[int] = set()
     count = width = 0
-    for number, line in enumerate(io.TextIOWrapper(stream, encoding, "surrogateescape"), 1):
-        if not (fields := line.strip("\ufeff\x1a").split()):
+    for number, line in enumerate(open_text(stream, path), 1):
+        if not (line := line.rstrip("\x1a").removeprefix("\ufeff")).strip():
             continue
+        key, *rest = _AFTER_A_KEY.split(line.strip(" \t\n"), maxsplit=1)
+        # With no other gap in the line, no-break spaces are its gaps.
+        fields = [key, *rest[0].split()] if rest else key.split()
         if not count and not promised and len(fields) == 2 and all(map(str.isdecimal, fields)):
             promised = set(map(int, fields))  # One README has count and width the other way round.
             continue
@@ -113,12 +116,12 @@ def _npz_records(archive: zipfile.ZipFile) -> Iterator[Record]:
         yield f"row {number}", key, np.frombuffer(values, dtype)
 
 
-def _records(payload: IO[bytes] | zipfile.ZipFile) -> Iterator[Record]:
+def _records(payload: IO[bytes] | zipfile.ZipFile, path: Path) -> Iterator[Record]:
     if isinstance(payload, zipfile.ZipFile):
         return _npz_records(payload)
     start = peek(payload, 4096)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return _text_records(payload, "utf-16")
+        return _text_records(payload, path)
     if header := _HEADER.match(start):
         values = start[header.end() :].partition(b" ")[2]
         first = values[: 4 * int(header[2])].partition(b"\n")[0]
@@ -126,14 +129,14 @@ def _records(payload: IO[bytes] | zipfile.ZipFile) -> Iterator[Record]:
             return _binary_records(payload, header)
     if _NOT_TEXT.search(start) or start.startswith(b"\x80"):
         raise _FaultError("start: it is not text, word2vec binary or npz. Pickles are never read")
-    return _text_records(payload, "utf-8-sig")
+    return _text_records(payload, path)
 
 
 def _collect(path: Path, records: Iterator[Record]) -> VectorFile:
     places: dict[str, str] = {}
     blocks: list[np.ndarray] = []
     for place, key, values in tqdm(records, f"Reading {path.name}", unit=" vectors", delay=2):
-        if not key.isprintable() or not 0 < len(key) <= _LONGEST_KEY:
+        if _NOT_IN_A_KEY.search(key) or not 0 < len(key) <= _LONGEST_KEY:
             raise _FaultError(f"{place}: the key {key[:40]!a} is not plain UTF-8 text")
         if key in places:
             raise _FaultError(f"{place}: {key} was already at {places[key]}. Keep one of them")
@@ -161,10 +164,10 @@ def _collect(path: Path, records: Iterator[Record]) -> VectorFile:
 def read_vectors(path: Path, member: str | None = None) -> VectorFile:
     try:
         with ExitStack() as stack:
-            return _collect(path, _records(open_payload(path, member, stack)))
+            return _collect(path, _records(open_payload(path, member, stack), path))
     except _FaultError as fault:
         raise ResourceError(f"{path}, {fault}.") from fault
-    except (*_BROKEN, ValueError, RuntimeError) as error:
+    except (*READ_FAULTS, ValueError, RuntimeError) as error:
         raise ResourceError(
             f"Cannot read {path} ({first_line(error)}). Check the path, or fetch the file again."
         ) from error

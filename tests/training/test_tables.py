@@ -1,0 +1,121 @@
+"""CSV and TSV tables, and the columns of a glossary."""
+
+import csv
+import io
+import tracemalloc
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from metasense.store.errors import ResourceError
+from metasense.store.io.tables import Columns, read_table
+from metasense.trainer.glossary.entries import read_glossary
+
+TEXT = Columns(("text",), ("id",))
+
+
+def rows(content, name="in.csv"):
+    return list(read_table(io.StringIO(content, newline=""), name, TEXT))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ['"It was dark, she wrote.', "Owls hunt.", "", 'The pipe is 3"', "Cats nap."],
+        ['"Wait," she said.', '"Not now."', "Owls hunt."],
+        ['"Not now."', '"Wait, please."', 'A 3" pipe.'],
+        ['"Not now."', "Owls hunt, too."],
+        ['"Never closed', *["Owls hunt."] * 300],
+    ],
+)
+@pytest.mark.parametrize("layout", ["{id}\t{text}", "{text}\t{id}", "{id}\t{text}\tnote"])
+def test_plain_tsv_has_no_quoting(texts, layout):
+    lines = [layout.format(id=n, text=text) for n, text in [("id", "text"), *enumerate(texts)]]
+    assert [(row.cells["text"], row.fault) for row in rows("\r\n".join(lines))] == [
+        (text, None) for text in texts
+    ]
+
+
+def test_a_tsv_of_one_column_keeps_its_commas_and_lines():
+    found = rows('text\n"Owls hunt, at night.\nA pipe of 3"\n', "in.tsv")
+    assert [row.cells["text"] for row in found] == ['"Owls hunt, at night.', 'A pipe of 3"']
+
+
+@given(
+    st.lists(st.text('ab",;\n', min_size=1), min_size=1),
+    st.sampled_from(",;\t"),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+)
+def test_what_a_spreadsheet_writes_reads_back(texts, delimiter, quoting):
+    content = io.StringIO()
+    writer = csv.writer(content, delimiter=delimiter, quoting=quoting)
+    writer.writerows([("id", "text", "note"), *((n, text, "x") for n, text in enumerate(texts))])
+    assert [row.cells["text"] for row in rows(content.getvalue())] == texts
+
+
+def test_bad_quoting_costs_one_row_which_keeps_its_id():
+    found = rows('id,text\na,"Never closed\nb,Owls hunt.\nc,"Cats, too."\nd,One, two\n')
+    assert [(row.line, row.cells["id"], bool(row.fault)) for row in found] == [
+        (2, "a", True),
+        (3, "b", False),
+        (4, "c", False),
+        (5, "d", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Kind,Text,\nid,writer,text\na,Ann,Owls hunt.\n",
+        "Kind,Text,\nyear,writer,text\n1990,Ann,Owls hunt.\n",
+        "id,kind,text\na,text,Owls hunt.\n",
+        "id,Text,text\na,,Owls hunt.\n",
+    ],
+)
+def test_the_header_and_the_exact_name_are_found(content):
+    assert [row.cells["text"] for row in rows(content)] == ["Owls hunt."]
+
+
+@pytest.mark.parametrize(
+    ("content", "words"),
+    [("text,text\na,b\n", "Rename one"), ("x" * 150_000 + ",b\n", "no header"), ("", "no header")],
+    ids=range(3),
+)
+def test_a_table_with_no_clear_column_is_refused(content, words):
+    with pytest.raises(ResourceError, match=words):
+        rows(content)
+
+
+@pytest.mark.parametrize("first", ['"Wait," she said.', '"Wait, now."'])
+def test_a_long_table_is_not_held(first):
+    lines = ("id\ttext\n" if n == 0 else f"{n}\t{first}\n" for n in range(20_000))
+    tracemalloc.start()
+    try:
+        assert sum(1 for _ in read_table(lines, "in.tsv", TEXT)) == 19_999
+        assert tracemalloc.get_traced_memory()[1] < 500_000
+    finally:
+        tracemalloc.stop()
+
+
+def glossary(folder, content):
+    (folder / "terms.csv").write_text(content)
+    return read_glossary(folder / "terms.csv")
+
+
+def test_ids_are_made_from_the_terms(tmp_path):
+    lines = "Term,Part of speech,Definition\nReplica Set,noun,a\npod,noun,b\nPod,verb,c\n"
+    assert [entry.id for entry in glossary(tmp_path, lines)] == ["replica_set", "pod", "pod-2"]
+
+
+def test_the_exact_name_wins_and_unused_columns_are_named(tmp_path, caplog):
+    header = "Key,ID,gloss,Term,pos,definition,Example 1,Example 2,Owner\n"
+    (entry,) = glossary(tmp_path, header + "yes,n1,Knoten,node,noun,a machine,One.,Two.|Three.,Bo")
+    assert (entry.id, entry.definition) == ("n1", "a machine")
+    assert entry.examples == ("One.", "Two.", "Three.")
+    assert "not used: 'Key', 'Owner', 'gloss'." in caplog.text
+
+
+def test_a_quotation_mark_loses_no_sense(tmp_path):
+    lines = 'term\tpos\tdefinition\texample\njob\tnoun\ta task\t"Run it\nbay\tnoun\ta slot\tOf 5"\n'
+    assert [entry.examples for entry in glossary(tmp_path, lines)] == [('"Run it',), ('Of 5"',)]
