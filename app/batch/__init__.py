@@ -1,1 +1,1 @@
-"""`metasense tag`: whole corpora, in order, in flat memory, and resumable."""
+"""`tag`, `find` and `count`: whole corpora, in order and in flat memory."""

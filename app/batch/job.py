@@ -3,54 +3,67 @@
 import json
 import logging
 import sys
-from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+from pydantic_core import to_jsonable_python
 from tqdm import tqdm
 
-from metasense.app.batch.journal import Journal
-from metasense.app.batch.records import Record
+from metasense.app.batch.journal import open_journal
+from metasense.app.batch.records import Record, as_json
 from metasense.app.batch.writers import writer_for
-from metasense.app.engine.model import Model, check_ranking
+from metasense.app.engine.model import Model
 from metasense.app.engine.options import Options
-from metasense.store.errors import InputError, ResourceError, first_line
+from metasense.store.errors import InputError
 from metasense.store.io.files import check_writable, replacing
 
 logger = logging.getLogger("metasense")
+_WARNINGS_LOGGED_OF_A_KIND = 10
+#: An answer's first key says whether it needs a look, so most are never parsed again.
+_FAILED, _WARNED = b'{"error"', b'{"warnings"'
 
 
 @dataclass(frozen=True)
 class Job:
     options: Options
-    top_k: int
-    min_confidence: float
-
-    def __post_init__(self) -> None:
-        check_ranking(self.top_k, self.min_confidence)
+    #: The keyword arguments of `Model.disambiguate`, the same for every record.
+    request: Mapping[str, Any] = field(default_factory=dict)
+    #: Whether answers carry their CoNLL-U lines, for an output that gives them back.
+    keeps_conllu: bool = False
 
     def open_model(self) -> Model:
-        """A bad store or encoder is refused here, not at the first record or in every worker."""
+        """A bad store, encoder or option is refused here, not at each record or in every worker."""
         model = Model(self.options)
-        model.disambiguate("")
+        model.disambiguate("", **self.request)
         return model
 
+    def identity(self, model: Model) -> str:
+        """All that the answers depend on."""
+        options = replace(self.options, store=Path(), threads=None)
+        return f"{version('metasense')} {model.describe().sha256} {replace(self, options=options)}"
+
     def answer(self, model: Model, record: Record) -> bytes:
-        """One line of JSON, with the record's words or with what is wrong with it."""
+        """One line of JSON: the record, with its words or with what is wrong with it."""
+        kept = {name: getattr(record, name) for name in ("id", "source", "text", "fields")}
+        if self.keeps_conllu:
+            kept["conllu"] = record.conllu
         try:
             if record.fault:
                 raise InputError(record.fault)
-            found = model.disambiguate(
-                record.text, record.targets, top_k=self.top_k, min_confidence=self.min_confidence
-            )
+            found = model.disambiguate(record.text, record.targets, **self.request)
         except InputError as error:
-            problem = {"code": "invalid_record", "message": f"{record.place}: {error}"}
-            return json.dumps({"error": problem, "id": record.id}).encode()
+            problem = {"code": "invalid_record", "message": as_json(f"{record.place}: {error}")}
+            return json.dumps({"error": problem} | kept).encode()
         words = [word.model_dump() for word in found]
         for word, instance in zip(words, record.instances, strict=False):
             word["instance"] = instance
-        return json.dumps({"id": record.id, "words": words}).encode()
+        if warnings := getattr(found, "warnings", None):
+            kept = {"warnings": to_jsonable_python(warnings)} | kept
+        return json.dumps(kept | {"words": words}).encode()
 
 
 Engine = Callable[[Job, Model, Iterator[Record]], Iterator[bytes]]
@@ -61,48 +74,69 @@ def local_engine(job: Job, model: Model, records: Iterator[Record]) -> Iterator[
 
 
 def _reported(answers: Iterator[bytes], done: int) -> Iterator[bytes]:
-    for answer in tqdm(answers, "Tagging", unit=" records", initial=done, mininterval=1):
-        if answer.startswith(b'{"error"'):
-            logger.warning("Not tagged, %s", json.loads(answer)["error"]["message"])
+    warned: Counter[str] = Counter()
+    for line in tqdm(answers, "Tagging", unit=" records", initial=done, mininterval=1):
+        if line.startswith(_FAILED):
+            answer = json.loads(line)
+            logger.warning("Not tagged, %r, %s", answer["source"], answer["error"]["message"])
+        elif line.startswith(_WARNED):
+            answer = json.loads(line)
+            for warning in answer["warnings"]:
+                warned[warning["code"]] += 1
+                if warned[warning["code"]] <= _WARNINGS_LOGGED_OF_A_KIND:
+                    logger.warning("Record %r: %s", answer["id"], warning["message"])
+        yield line
+    for code, count in warned.items():
+        if count > _WARNINGS_LOGGED_OF_A_KIND:
+            logger.warning("%d warnings in all had the code %s.", count, code)
+
+
+def _check_any_tagged(answers: Iterable[bytes], out: Path | None) -> int:
+    """A job that tags nothing has failed. Returns how many records were bad."""
+    total, bad, first = 0, 0, b""
+    for answer in answers:
+        total, bad, first = total + 1, bad + answer.startswith(_FAILED), first or answer
+    if bad < total:
+        return bad
+    cause = "The input holds no records. Check that it is the right one."
+    if total:
+        cause = f"Every record is bad. The first is at {json.loads(first)['error']['message']}"
+    raise InputError(f"{cause} Nothing was written to {out}." if out else cause)
+
+
+def _printed(answers: Iterator[bytes]) -> Iterator[bytes]:
+    for answer in answers:
+        sys.stdout.buffer.write(answer + b"\n")
         yield answer
 
 
 def tag(job: Job, engine: Engine, records: Iterator[Record], out: Path | None) -> None:
     """With no `out`, answers go to standard output as they come, and nothing resumes."""
     if out is None:
-        model = job.open_model()
-        sys.stdout.buffer.writelines(
-            answer + b"\n" for answer in _reported(engine(job, model, records), 0)
-        )
+        _check_any_tagged(_printed(_reported(engine(job, job.open_model(), records), 0)), None)
         return
-    write, path = writer_for(out), Journal.path_for(out)
+    write, job = writer_for(out), replace(job, keeps_conllu=out.suffix.lower() == ".conllu")
     check_writable(out)
-    model = job.open_model()
-    store = model.describe().sha256
-    identity = f"{store} {job.options.precision} {job.top_k} {job.min_confidence}"
-    try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("a+b") as file:
-            journal = Journal(file, identity)
-            stamps: deque[bytes] = deque()
+    with open_journal(out) as journal:
+        model = job.open_model()
+        stamps: deque[bytes] = deque()
 
-            def stamped(record: Record) -> Record:
-                stamps.append(journal.stamp(record))
-                return record
+        def stamped(record: Record) -> Record:
+            stamps.append(journal.stamp(record))
+            return record
 
-            remaining = map(stamped, journal.unanswered(records))
+        remaining = map(stamped, journal.unanswered(job.identity(model), records))
+        if journal.count:
+            logger.info("Going on after %d records", journal.count)
+        for answer in _reported(engine(job, model, remaining), journal.count):
+            journal.add(stamps.popleft(), answer)
+        try:
+            bad = _check_any_tagged(journal.answers(), out)
+        except InputError:
             if journal.count:
-                logger.info("Going on after %d records", journal.count)
-            for answer in _reported(engine(job, model, remaining), journal.count):
-                journal.add(stamps.popleft(), answer)
-            with replacing(out) as partial:
-                write(journal.answers(), partial)
-    except OSError as error:
-        raise ResourceError(
-            f"Cannot write {path} ({first_line(error)}). Make room, and run again to go on."
-        ) from error
-    finally:
-        if path.is_file() and not path.stat().st_size:
-            path.unlink()
-    path.unlink(missing_ok=True)
-    logger.info("Wrote %d records to %s", journal.count, out)
+                journal.clear()
+            raise
+        with replacing(out) as partial:
+            write(journal.answers, partial)
+        journal.clear()
+    logger.info("Wrote %d records to %s, of which %d are not tagged", journal.count, out, bad)

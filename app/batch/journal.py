@@ -3,45 +3,46 @@
 import hashlib
 import json
 from collections.abc import Iterator
-from dataclasses import astuple
-from itertools import chain
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
-from metasense.app.batch.records import Record
+from filelock import FileLock, Timeout
 
+from metasense.app.batch.records import Record
+from metasense.store.errors import ResourceError, first_line
+
+#: Of the journal and its lock, which stand beside the output.
+SIDE_SUFFIXES = (".partial", ".partial.lock")
 _DIGEST = 16
 
 
 class Journal:
     """One line for each record: a digest of the job and the record, then the answer as JSON."""
 
-    def __init__(self, file: IO[bytes], job: str) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         self._file = file
-        self._job = job
+        self._job = ""
         self.count = 0
 
-    @staticmethod
-    def path_for(out: Path) -> Path:
-        return out.with_name(f"{out.name}.partial")
-
     def stamp(self, record: Record) -> bytes:
-        content = json.dumps([self._job, astuple(record)], default=str).encode()
+        content = json.dumps([self._job, vars(record)], default=str).encode()
         return hashlib.sha256(content).hexdigest()[:_DIGEST].encode()
 
-    def unanswered(self, records: Iterator[Record]) -> Iterator[Record]:
+    def unanswered(self, job: str, records: Iterator[Record]) -> Iterator[Record]:
         """Pass over the records that have whole answers, and drop whatever follows those."""
+        self._job = job
         self._file.seek(0)
         kept = 0
         for record in records:
             line = self._file.readline()
             if not (line.startswith(self.stamp(record)) and line.endswith(b"}\n")):
-                records = chain([record], records)
-                break
+                self._file.seek(kept)
+                self._file.truncate()
+                return chain([record], records)
             kept += len(line)
             self.count += 1
-        self._file.seek(kept)
-        self._file.truncate()
         return records
 
     def add(self, stamp: bytes, answer: bytes) -> None:
@@ -51,4 +52,32 @@ class Journal:
 
     def answers(self) -> Iterator[bytes]:
         self._file.seek(0)
-        return (line[_DIGEST:] for line in self._file)
+        return (line[_DIGEST:] for line in islice(self._file, self.count))
+
+    def clear(self) -> None:
+        self._file.truncate(0)
+
+
+@contextmanager
+def open_journal(out: Path) -> Iterator[Journal]:
+    """One job at a time writes `out`. The system frees the lock of a job that is killed."""
+    path, lock = (out.with_name(out.name + suffix) for suffix in SIDE_SUFFIXES)
+    try:
+        out.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(lock, timeout=0):
+            try:
+                with path.open("a+b") as file:
+                    yield Journal(file)
+            finally:
+                if path.is_file() and not path.stat().st_size:
+                    path.unlink()
+                with suppress(OSError):  # On Windows the lock's owner removes it.
+                    lock.unlink()
+    except Timeout:
+        raise ResourceError(
+            f"Another job is writing {out}. Wait for it to end, or choose another --out."
+        ) from None
+    except OSError as error:
+        raise ResourceError(
+            f"Cannot write {path} ({first_line(error)}). Make room, and run again to go on."
+        ) from error

@@ -6,7 +6,6 @@ import os
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cache, partial
-from itertools import islice
 from typing import Any
 from unittest import mock
 
@@ -14,10 +13,12 @@ from metasense.app.batch.job import Job
 from metasense.app.batch.records import Record
 from metasense.app.engine.model import Model
 from metasense.app.engine.options import Options
+from metasense.store.errors import InputError
 
 #: The driver holds one wave at a time, which keeps its memory flat.
 _RECORDS_IN_A_WAVE_FOR_A_CORE = 1024
-_RECORDS_IN_A_TASK = 32
+_BYTES_IN_A_WAVE_FOR_A_CORE = 500_000
+_TASKS_IN_A_WAVE_FOR_A_CORE = 32
 
 
 @cache
@@ -33,6 +34,11 @@ def _tag_block(block: dict[str, Any], job: Job) -> dict[str, Any]:
 
 def _connect() -> Any:
     cluster = os.environ.get("RAY_ADDRESS")
+    if cluster and cluster.lower().startswith("ray://"):
+        raise InputError(
+            "Ray Data cannot run through a ray:// address. Run the job on a node of the cluster "
+            "with RAY_ADDRESS=auto, or send it there with `ray job submit`."
+        )
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     if not cluster:
         # Despite its name, this keeps a cluster on the loopback address on any system.
@@ -48,6 +54,18 @@ def _connect() -> Any:
         return start("local", include_dashboard=False)
 
 
+def _wave(records: Iterator[Record], cores: int) -> list[str]:
+    """Whole books make a short wave, but never one that leaves a core idle."""
+    wave, size = [], 0
+    for record in records:
+        wave.append(json.dumps(asdict(record), default=str))
+        size += len(wave[-1])
+        heavy = size >= cores * _BYTES_IN_A_WAVE_FOR_A_CORE and len(wave) >= cores
+        if heavy or len(wave) >= cores * _RECORDS_IN_A_WAVE_FOR_A_CORE:
+            break
+    return wave
+
+
 def ray_engine(job: Job, _: Model, records: Iterator[Record]) -> Iterator[bytes]:
     """Ray runs a dead worker's block again, and the order of the answers is kept."""
     with _connect():
@@ -57,10 +75,9 @@ def ray_engine(job: Job, _: Model, records: Iterator[Record]) -> Iterator[bytes]
         context.execution_options.preserve_order = True
         context.enable_progress_bars = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
-        size = _RECORDS_IN_A_WAVE_FOR_A_CORE * max(1, int(ray.cluster_resources().get("CPU", 1)))
-        while wave := [json.dumps(asdict(record), default=str) for record in islice(records, size)]:
-            blocks = ray.data.from_items(
-                wave, override_num_blocks=1 + len(wave) // _RECORDS_IN_A_TASK
-            )
+        cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
+        while wave := _wave(records, cores):
+            tasks = min(len(wave), cores * _TASKS_IN_A_WAVE_FOR_A_CORE)
+            blocks = ray.data.from_items(wave, override_num_blocks=tasks)
             for row in blocks.map_batches(_tag_block, batch_size=None, fn_args=[job]).iter_rows():
                 yield row["answer"].encode()

@@ -1,27 +1,20 @@
-"""Stream the records of a corpus. A bad record becomes a record that says what is wrong."""
+"""One record of a corpus, whatever file it came from."""
 
-import json
-import re
-import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from itertools import chain
-from pathlib import Path
-from typing import IO, Any
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
-from metasense.store.errors import ResourceError, first_line, require_extra
-from metasense.store.io.raganato import read_documents
-from metasense.store.io.tables import Columns, read_table
-from metasense.store.io.text_files import open_bytes, open_text, plain_suffix
+from metasense.store.errors import InputError
+from metasense.store.io.tables import Columns
+from metasense.store.io.text_files import UNDECODED
 
-_SUFFIXES = {".jsonl": "jsonl", ".ndjson": "jsonl", ".json": "jsonl", ".csv": "csv", ".tsv": "csv"}
-_SUFFIXES |= {".parquet": "parquet", ".xml": "xml"}
-_UNDECODED = re.compile("[\ud800-\udfff]")
+RECORD_COLUMNS = Columns(("text",), ("id", "targets"))
 
 
 @dataclass(frozen=True)
 class Record:
-    #: Where it stands, such as "line 7".
+    #: Where it stands in its file, such as "line 7".
     place: str
     id: Any
     text: str = ""
@@ -29,93 +22,51 @@ class Record:
     #: For XML, the instance id of each target.
     instances: tuple[str, ...] = ()
     fault: str | None = None
+    #: The file's name, or its path inside the folder that is tagged.
+    source: str = ""
+    #: The input's other fields.
+    fields: dict[str, Any] = field(default_factory=dict)
+    #: For CoNLL-U, the sentence's lines just as they stand in the file.
+    conllu: str | None = None
 
 
-def _record(unit: str, number: int, fields: Mapping[str, Any]) -> Record:
-    named = {str(name).strip().lower(): value for name, value in fields.items()}
-    place, text = f"{unit} {number}", named.get("text")
-    key = number if named.get("id") is None else named["id"]
-    key = key if isinstance(key, str | int) else str(key)
+def as_json(value: Any) -> Any:
+    """A value that every output can hold: no NaN, no undecoded bytes, and JSON's types alone."""
+    if isinstance(value, Mapping):
+        return {as_json(str(name)): as_json(inner) for name, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(as_json, value))
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or isinstance(value, int):
+        return value
+    return str(value).encode(errors="backslashreplace").decode()
+
+
+def text_fault(text: Any) -> str | None:
     if not isinstance(text, str):
-        return Record(place, key, fault="It has no `text`, or that is not a string.")
-    if _UNDECODED.search(f"{key}{text}"):
-        return Record(place, number, fault="It is not UTF-8 text. Save the file as UTF-8.")
-    return Record(place, key, text, named.get("targets"))
+        return "It has no `text`, or that is not a string."
+    return "It is not UTF-8 text. Save the file as UTF-8." if UNDECODED.search(text) else None
 
 
-def _text(lines: Iterable[str]) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            yield _record("line", number, {"text": line.rstrip("\r\n")})
-
-
-def _jsonl(lines: Iterable[str]) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            try:
-                yield _record("line", number, json.loads(line))
-            except (ValueError, AttributeError, RecursionError):
-                yield Record(f"line {number}", number, fault="It is not one whole JSON object.")
-
-
-def _csv(lines: Iterable[str]) -> Iterator[Record]:
-    for row in read_table(lines, "The table", Columns(("text",), ("id",))):
-        if row.fault:
-            yield Record(f"line {row.line}", row.line, fault=f"{row.fault}.")
-        else:
-            yield _record("line", row.line, {n: v for n, v in row.cells.items() if n != "targets"})
-
-
-def _parquet(path: Path) -> Iterator[Record]:
-    require_extra("parquet", "Parquet", "pyarrow")
-    import pyarrow
-    from pyarrow import parquet
-
+def make_record(
+    place: str, default_id: Any, given: Mapping[str, Any], fault: str | None = None
+) -> Record:
+    """A bad record keeps all that can be kept, and says what is wrong."""
     try:
-        file = parquet.ParquetFile(path)
-        columns = [n for n in file.schema_arrow.names if n.lower() in {"id", "text", "targets"}]
-        if "text" not in map(str.lower, columns):
-            raise ResourceError(f"{path} has no column named `text`. Rename the text's column.")
-        rows = chain.from_iterable(b.to_pylist() for b in file.iter_batches(256, columns=columns))
-        for number, row in enumerate(rows, 1):
-            yield _record("row", number, row)
-    except (OSError, pyarrow.ArrowException) as error:
-        raise ResourceError(f"Cannot read {path} ({first_line(error)}). Check the file.") from error
-
-
-def _xml(stream: IO[bytes], name: str) -> Iterator[Record]:
-    for document in read_documents(stream, name):
-        instances = [token for token in document.tokens if token.id]
-        targets = [
-            {"start": t.start, "end": t.end, "lemma": t.lemma or None, "pos": t.tag or None}
-            for t in instances
-        ]
-        ids = tuple(token.id for token in instances)
-        yield Record(f"text {document.id}", document.id, document.text, targets or None, ids)
-
-
-_LINE_READERS: dict[str, Callable[[Iterable[str]], Iterator[Record]]] = {
-    "text": _text,
-    "jsonl": _jsonl,
-    "csv": _csv,
-}
-
-
-def read_records(source: str, kind: str | None) -> Iterator[Record]:
-    """`source` is a path or "-". With no `kind`, the suffix tells it, or else the first line."""
-    path = Path(source)
-    kind = kind or _SUFFIXES.get(plain_suffix(path))
-    if kind == "parquet":
-        yield from _parquet(path)
-        return
-    with open_bytes(sys.stdin.buffer if source == "-" else path) as stream:
-        if kind == "xml":
-            yield from _xml(stream, source)
-            return
-        lines, opening = open_text(stream, source), []
-        for line in lines:
-            opening.append(line)
-            if line.strip():
-                kind = kind or ("jsonl" if line.lstrip().startswith('{"') else None)
-                break
-        yield from _LINE_READERS[kind or "text"](chain(opening, lines))
+        names = RECORD_COLUMNS.match(given)
+    except InputError as error:
+        names, fault = {}, str(error)
+    key, text, targets = (given.get(names.get(name, name)) for name in ("id", "text", "targets"))
+    others = {name: value for name, value in given.items() if name not in names.values()}
+    if not isinstance(text, str) and text is not None:
+        others[names.get("text", "text")] = text
+    key = default_id if key in (None, "") else key
+    return Record(
+        place,
+        as_json(key if isinstance(key, str | int) else str(key)),
+        as_json(text) if isinstance(text, str) else "",
+        targets,
+        fault=fault or text_fault(text),
+        fields=as_json(others),
+    )

@@ -1,64 +1,74 @@
 """Write a job's answers, which come as JSON lines, in the format that the file's name asks for."""
 
+import csv
 import json
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 
+from metasense.app.batch.treebanks import written_block
+from metasense.app.batch.word_rows import OWN_COLUMNS, as_text_cell, field_column, word_rows
 from metasense.store.errors import InputError, require_extra
 
-Writer = Callable[[Iterator[bytes], Path], None]
-_RECORDS_IN_A_GROUP = 500
+#: Each call starts again, since a table must know its columns before its first row.
+Answers = Callable[[], Iterator[bytes]]
+Writer = Callable[[Answers, Path], None]
 
 
-def _jsonl(answers: Iterator[bytes], path: Path) -> None:
+def _jsonl(answers: Answers, path: Path) -> None:
     with path.open("wb") as file:
-        file.writelines(answers)
+        file.writelines(answers())
 
 
-def _answer_file(answers: Iterator[bytes], path: Path) -> None:
+def _answer_file(answers: Answers, path: Path) -> None:
     """The official scorer's format: an instance id and a key on each line."""
     with path.open("w", encoding="utf-8") as file:
-        for answer in map(json.loads, answers):
+        for answer in map(json.loads, answers()):
             for number, word in enumerate(answer.get("words", ())):
                 if word["sense"]:
                     instance = word.get("instance") or f"{answer['id']}.t{number:03}"
                     file.write(f"{'_'.join(instance.split())} {word['sense']['key']}\n")
 
 
-def _parquet(answers: Iterator[bytes], path: Path) -> None:
-    import pyarrow as pa
-    from pyarrow import parquet
+def _csv(answers: Answers, path: Path) -> None:
+    fields = {name: None for line in answers() for name in json.loads(line)["fields"]}
+    columns = [*OWN_COLUMNS, *map(field_column, fields)]
+    # Without the mark, Excel does not take a CSV file for UTF-8.
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+        writer.writerow(map(as_text_cell, columns))
+        for row in word_rows(map(json.loads, answers())):
+            writer.writerow(as_text_cell(row.get(column)) for column in columns)
 
-    def strings(names: str) -> dict[str, pa.DataType]:
-        return dict.fromkeys(names.split(), pa.string())
 
-    sense = pa.struct(
-        strings("key lemma pos synset name definition inventory")
-        | {"synonyms": pa.list_(pa.string()), "confidence": pa.float64()}
-    )
-    word = pa.struct(
-        strings("text lemma pos reason instance")
-        | {"start": pa.int64(), "end": pa.int64(), "sense": sense, "alternatives": pa.list_(sense)}
-    )
-    columns = {"words": pa.list_(word), "error": pa.struct(strings("code message"))}
-    schema = pa.schema(strings("id") | columns)
-    with parquet.ParquetWriter(path, schema) as writer:
-        while rows := [json.loads(line) for line in islice(answers, _RECORDS_IN_A_GROUP)]:
-            writer.write_table(
-                pa.Table.from_pylist([r | {"id": str(r["id"])} for r in rows], schema)
-            )
+def _conllu(answers: Answers, path: Path) -> None:
+    with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
+        block = ""
+        for answer in map(json.loads, answers()):
+            earlier, block = block, written_block(answer)
+            if earlier:
+                # A folder's files are joined, and the last sentence of one may be left open.
+                ending = earlier[len(earlier.rstrip()) :].replace("\r\n", "\n")
+                file.write("\n" * (2 - ending.count("\n") - ending.count("\r")))
+                block = block.removeprefix("\ufeff")
+            file.write(block)
 
 
 def writer_for(out: Path) -> Writer:
     name = out.name.lower()
     if name.endswith(".parquet"):
         require_extra("parquet", "Parquet", "pyarrow")
-        return _parquet
-    if name.endswith((".key", ".key.txt")):
-        return _answer_file
-    if name.endswith((".jsonl", ".ndjson", ".json")):
-        return _jsonl
+        from metasense.app.batch.parquet_writer import write_parquet
+
+        return write_parquet
+    for endings, writer in [
+        ((".key", ".key.txt"), _answer_file),
+        ((".jsonl", ".ndjson", ".json"), _jsonl),
+        ((".csv",), _csv),
+        ((".conllu",), _conllu),
+    ]:
+        if name.endswith(endings):
+            return writer
     raise InputError(
-        f"Cannot tell a format from {out.name}. End it in .jsonl, .parquet or .key.txt."
+        f"Cannot tell a format from {out.name}. "
+        "End it in .jsonl, .parquet, .csv, .conllu or .key.txt."
     )

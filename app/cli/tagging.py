@@ -4,12 +4,15 @@ import argparse
 from pathlib import Path
 
 from metasense.app.cli.arguments import NewCommand, add_model_flags, count, model_options
-from metasense.store.errors import InputError, require_extra
+from metasense.store.errors import require_extra
+
+#: The flags that are keyword arguments of `Model.disambiguate`.
+_REQUEST_FLAGS = ("top_k", "min_confidence")
 
 
 def _tag(flags: argparse.Namespace) -> None:
+    from metasense.app.batch.corpus import check_apart, find_sources, read_records
     from metasense.app.batch.job import Engine, Job, local_engine, tag
-    from metasense.app.batch.records import read_records
 
     engine: Engine = local_engine
     if flags.engine == "ray":
@@ -18,26 +21,30 @@ def _tag(flags: argparse.Namespace) -> None:
 
         engine = ray_engine
     out = None if flags.out == "-" else Path(flags.out)
-    if out and out.resolve() == Path(flags.input).resolve():
-        raise InputError(f"{out} is the input too, which would be lost. Choose another --out.")
-    job = Job(model_options(flags), flags.top_k, flags.min_confidence)
-    tag(job, engine, read_records(flags.input, flags.format), out)
+    sources = find_sources(flags.input, flags.format, flags.unit)
+    check_apart(sources, out)
+    request = {name: getattr(flags, name) for name in _REQUEST_FLAGS}
+    tag(Job(model_options(flags), request), engine, read_records(sources), out)
 
 
 def add_commands(command: NewCommand) -> None:
     tag = command("tag", "Tag a corpus. After a kill, the same command goes on where it was.")
     tag.set_defaults(run=_tag)
     tag.add_argument(
-        "input", help="text, JSON lines, CSV, Parquet or Raganato XML; - for standard input"
+        "input",
+        help="text, JSON lines, CSV, Parquet, CoNLL-U or Raganato XML; a folder of them; "
+        "or - for standard input",
     )
     tag.flag(
         "out",
-        "a .jsonl, .parquet or .key.txt file, or - for standard output",
+        "a .jsonl, .parquet, .csv, .conllu or .key.txt file, or - for standard output",
         default="-",
         metavar="FILE",
     )
-    formats = ["text", "jsonl", "csv", "parquet", "xml"]
+    formats = ["text", "jsonl", "csv", "parquet", "conllu", "xml"]
     tag.flag("format", "of the input (default: by its suffix)", choices=formats)
+    units = ["line", "paragraph", "file"]
+    tag.flag("unit", "what a record of plain text is (default: line)", choices=units)
     tag.flag("engine", "where the work runs", choices=["local", "ray"], default="local")
     tag.flag("top-k", "senses for each word", type=count, default=3, metavar="N")
     tag.flag("min-confidence", "give no sense below this", type=float, default=0.0, metavar="P")

@@ -13,11 +13,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyarrow import parquet
 
-from metasense.app.batch.job import Job, tag
-from metasense.app.batch.records import read_records
+from metasense.app.batch.job import Job
+from metasense.app.batch.journal import open_journal
+from metasense.app.batch.ray_engine import ray_engine
 from metasense.app.engine.options import Options
-from metasense.store.errors import ResourceError
+from metasense.store.errors import InputError, ResourceError
 from tests.support import tiny
+from tests.support.corpora import lines_of, read, records, tagger
 from tests.support.processes import COMMAND, assert_one_clear_line, run, wait_until
 
 ROWS = [{"id": "a", "text": "Fish swim, he said."}, {"id": "b", "text": "The café shut."}]
@@ -35,29 +37,9 @@ FILES = {
 }
 
 
-def records(folder, name, content):
-    (folder / name).write_bytes(content)
-    return read_records(str(folder / name), None)
-
-
 @pytest.fixture
 def tagged(model):
-    """Runs a job with the model that is loaded already."""
-
-    def run_job(found, out):
-        tag(
-            Job(Options(), 3, 0.0),
-            lambda job, some: (job.answer(model, r) for r in some),
-            found,
-            out,
-        )
-        return out
-
-    return run_job
-
-
-def lines_of(path):
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    return tagger(model)
 
 
 @pytest.mark.parametrize("name", FILES)
@@ -76,12 +58,12 @@ def test_a_damaged_input_gives_records_or_a_clear_error(tmp_path_factory, name, 
 
 
 def test_bad_records_are_reported_with_their_lines_and_the_rest_go_on(tagged, tmp_path, caplog):
-    bad = b'{"id": 7\n{"id": 8}\n{"text": "\xe9"}\n'
-    bad += b'{"text": "A fox.", "targets": ["dog"]}\n{"text": "", "targets": 1}\n'
+    bad = b'{"id": 7\n{"id": 8}\n{"id": "own", "text": "\xe9"}\n'
+    bad += b'{"text": "A fox.", "targets": [{"start": 2, "end": 99}]}\n{"text": "", "targets": 1}\n'
     answers = lines_of(
         tagged(records(tmp_path, "in.jsonl", bad + JSONL.encode()), tmp_path / "out.jsonl")
     )
-    assert [answer["id"] for answer in answers] == [1, 8, 3, 4, 5, "a", "b"]
+    assert [answer["id"] for answer in answers] == [1, 8, "own", 4, 5, "a", "b"]
     assert [a["error"]["message"][:7] for a in answers[:5]] == [f"line {n}:" for n in range(1, 6)]
     assert [word["lemma"] for word in answers[5]["words"]] == ["fish", "swim", "say"]
     assert caplog.text.count("Not tagged") == 5
@@ -89,7 +71,7 @@ def test_bad_records_are_reported_with_their_lines_and_the_rest_go_on(tagged, tm
 
 def test_parquet_in_and_out(tagged, server, tmp_path):
     parquet.write_table(pyarrow.Table.from_pylist([*ROWS, {"id": "c"}]), tmp_path / "in.parquet")
-    out = tagged(read_records(str(tmp_path / "in.parquet"), None), tmp_path / "out.parquet")
+    out = tagged(read(tmp_path / "in.parquet"), tmp_path / "out.parquet")
     first, _, empty = parquet.read_table(out).to_pylist()
     assert first["words"] == [word | {"instance": None} for word in server.words(ROWS[0]["text"])]
     assert (empty["id"], empty["error"]["code"]) == ("c", "invalid_record")
@@ -97,7 +79,7 @@ def test_parquet_in_and_out(tagged, server, tmp_path):
 
 def test_xml_gives_an_answer_file(tagged, tmp_path):
     tiny.write_corpus(tmp_path, "set", 1)
-    out = tagged(read_records(str(tmp_path / "set.data.xml"), None), tmp_path / "out.key.txt")
+    out = tagged(read(tmp_path / "set.data.xml"), tmp_path / "out.key.txt")
     answers, gold = (
         dict(map(str.split, p.read_text().splitlines()))
         for p in (out, tmp_path / "set.gold.key.txt")
@@ -108,17 +90,62 @@ def test_xml_gives_an_answer_file(tagged, tmp_path):
 
 def test_standard_input_to_standard_output(server):
     (answer,) = map(json.loads, run("tag", "-", stdin="\nFish swim.\n").stdout.splitlines())
-    assert answer == {"id": 2, "words": server.words("Fish swim.")}
+    kept = {"id": 2, "source": "standard input", "text": "Fish swim.", "fields": {}}
+    assert answer == kept | {"words": server.words("Fish swim.")}
 
 
-def test_a_missing_input_or_an_output_that_would_replace_it(tmp_path):
-    assert_one_clear_line(
-        run("tag", tmp_path / "a.jsonl", "--out", tmp_path / "a.jsonl"), "input too"
-    )
-    assert_one_clear_line(
-        run("tag", tmp_path / "a.txt", "--out", tmp_path / "b.jsonl"), "Cannot read"
-    )
+def test_a_missing_input_leaves_nothing_behind(tagged, tmp_path):
+    with pytest.raises(ResourceError, match="Cannot read"):
+        tagged(read(tmp_path / "a.txt"), tmp_path / "b.jsonl")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it needs a POSIX shell")
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "a.jsonl --out a.jsonl",
+        "- --out a.jsonl < a.jsonl",
+        "link.jsonl --out a.jsonl",
+        ". --out a.jsonl",
+        "a.jsonl >> a.jsonl",
+    ],
+)
+def test_an_output_that_is_an_input_is_refused(arguments, tmp_path):
+    (tmp_path / "a.jsonl").write_bytes(JSONL.encode())
+    os.link(tmp_path / "a.jsonl", tmp_path / "link.jsonl")
+    command = ["sh", "-c", f'"$@" tag {arguments}', "sh", *COMMAND]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert_one_clear_line(done, "input too")
+    assert (tmp_path / "a.jsonl").read_bytes() == JSONL.encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "words"),
+    [
+        ("in.jsonl", b'{"body": "Owls hunt."}\n{\n', "Every record is bad.*line 1: It has no"),
+        ("in.txt", b"\n \n", "no records"),
+        ("in.csv", b"id,text\n", "no records"),
+        ("in.txt", "Owls hunt.\n".encode("utf-16-le"), "UTF-16 with no byte order mark"),
+        ("in.csv", CSV.encode("utf-16-be"), "UTF-16 with no byte order mark"),
+        ("in.txt", "Owls hunt.\n".encode("utf-32"), "UTF-32"),
+    ],
+    ids=range(6),
+)
+def test_a_job_that_tags_nothing_keeps_the_old_output(name, content, words, tagged, tmp_path):
+    (out := tmp_path / "out.jsonl").write_text("good")
+    with pytest.raises((InputError, ResourceError), match=words):
+        tagged(records(tmp_path, name, content), out)
+    assert out.read_text() == "good"
+    assert {path.name for path in tmp_path.iterdir()} == {name, "out.jsonl"}
+
+
+def test_a_second_job_for_one_output_is_refused(tmp_path):
+    with open_journal(tmp_path / "out.jsonl") as journal:
+        journal.add(b"0" * 16, b"{}")
+        second = run("tag", "-", "--out", tmp_path / "out.jsonl", stdin="Owls hunt.")
+        assert_one_clear_line(second, "Another job is writing")
+        assert list(journal.answers()) == [b"{}\n"]
 
 
 @pytest.fixture
@@ -129,15 +156,15 @@ def corpus(tagged, tmp_path):
     return tmp_path / "in.txt", expected.read_bytes()
 
 
-def test_a_killed_job_goes_on_with_nothing_lost_or_doubled(corpus, tmp_path):
+def test_a_job_killed_three_times_gives_the_same_bytes(corpus, tmp_path):
     out, journal = tmp_path / "out.jsonl", tmp_path / "out.jsonl.partial"
-    with subprocess.Popen(
-        [*COMMAND, "tag", corpus[0], "--out", out], stderr=subprocess.DEVNULL
-    ) as process:
-        wait_until(lambda: journal.exists() and journal.read_bytes().count(b"\n") > 5)
-        process.kill()
-    assert not out.exists()
-    journal.write_bytes(journal.read_bytes()[:-20])
+    command = [*COMMAND, "tag", corpus[0], "--out", out]
+    for answers in (5, 50, 100):
+        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+            wait_until(lambda n=answers: journal.exists() and journal.read_text().count("\n") > n)
+            process.kill()
+        assert not out.exists()
+        journal.write_bytes(journal.read_bytes()[:-20])
     assert "Going on after" in run("tag", corpus[0], "--out", out).stderr
     assert out.read_bytes() == corpus[1]
     assert not journal.exists()
@@ -155,6 +182,12 @@ def test_answers_to_an_older_input_are_not_reused(tagged, tmp_path):
         "fish",
         "shop",
     ]
+
+
+def test_a_ray_client_address_is_refused(model, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", "ray://127.0.0.1:1")
+    with pytest.raises(InputError, match="ray job submit"):
+        next(ray_engine(Job(Options()), model, iter(())))
 
 
 def descendants(pid):

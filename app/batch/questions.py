@@ -1,0 +1,75 @@
+"""What `find` and `count` ask of a tagged corpus."""
+
+import json
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from metasense.app.batch.tagged import Occurrence
+from metasense.store.errors import InputError
+from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.supersenses import supersense
+from metasense.store.senses.wordnet import read_wordnet
+from metasense.store.senses.wordnet_finder import find_wordnet
+
+_HYPONYM_LINKS = ("~", "~i")
+_FIELD_NAMES_SHOWN = 20
+_OF_A_WORD: dict[str, Callable[[Occurrence], str]] = {
+    "sense": lambda use: use.key,
+    "lemma": lambda use: use.lemma,
+    "supersense": lambda use: supersense(use.key) or "",
+}
+_OF_A_RECORD: dict[str, Callable[[Occurrence], str]] = {
+    "source": lambda use: use.source,
+    "id": lambda use: use.id,
+}
+
+
+def synonym_keys(inventory: Inventory, row: int) -> set[str]:
+    return {inventory.keys[other] for other in inventory.synset_to_rows[inventory.synsets[row]]}
+
+
+def hyponym_keys(key: str, wordnet_folder: Path | None) -> set[str]:
+    """The senses of every kind and instance of it, however far down. A glossary's have none."""
+    wordnet = read_wordnet(find_wordnet(wordnet_folder))
+    row = wordnet.inventory.key_to_row.get(key)
+    waiting, below = [] if row is None else [wordnet.synset_of_row[row]], set()
+    while waiting:
+        for symbol, synset in wordnet.synsets[waiting.pop()].links:
+            if symbol in _HYPONYM_LINKS and synset not in below:
+                below.add(synset)
+                waiting.append(synset)
+    senses = zip(wordnet.inventory.keys, wordnet.synset_of_row, strict=True)
+    return {key for key, synset in senses if synset in below}
+
+
+def count_headings(by: Sequence[str]) -> list[str]:
+    """A field alone splits the counts of the senses."""
+    return list(by) if set(by) & set(_OF_A_WORD) else ["sense", *by]
+
+
+def _field(use: Occurrence, heading: str) -> str | None:
+    name = heading.removeprefix("fields.")
+    if name not in use.fields:
+        name = next((other for other in use.fields if other.lower() == name.lower()), name)
+    if name not in use.fields:
+        return None
+    value = "" if use.fields[name] is None else use.fields[name]
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def count_by(uses: Iterable[Occurrence], headings: Sequence[str]) -> Counter[tuple[str, ...]]:
+    built_in = _OF_A_WORD | _OF_A_RECORD
+    counts: Counter[tuple[str, ...]] = Counter()
+    unseen, names = set(headings) - set(built_in), set(built_in)
+    for use in uses:
+        values = [built_in[h](use) if h in built_in else _field(use, h) for h in headings]
+        counts[tuple(value or "" for value in values)] += 1
+        if unseen:
+            unseen -= {h for h, value in zip(headings, values, strict=True) if value is not None}
+            names.update(use.fields if len(names) < _FIELD_NAMES_SHOWN else ())
+    if unseen and counts:
+        raise InputError(
+            f"No record has the field {min(unseen)!r}. Count by {', '.join(sorted(names))}."
+        )
+    return counts

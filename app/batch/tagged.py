@@ -1,0 +1,125 @@
+"""Stream the senses of a corpus that `tag` has written, in any of its formats."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from metasense.app.batch import treebanks
+from metasense.app.batch.readers import Source, open_lines, parquet_rows
+from metasense.app.batch.word_rows import OWN_COLUMNS, field_of_column, from_text_cell, in_context
+from metasense.store.errors import ResourceError
+from metasense.store.io.tables import Columns, read_table
+
+_ROW_COLUMNS = Columns(("left", "word", "right", "key", "confidence", "lemma"), ("id", "source"))
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """One word that has a sense."""
+
+    source: str
+    id: str
+    fields: Mapping[str, Any]
+    key: str
+    lemma: str
+    confidence: float
+    #: Its record's text, or as much as the file has of it, and its place in that.
+    text: str | None
+    start: int
+    end: int
+
+    def in_context(self) -> tuple[str, str, str]:
+        if self.text is None:
+            raise ResourceError(f"{self.source} was tagged without its text. Tag the corpus again.")
+        return in_context(self.text, self.start, self.end)
+
+
+def _not_tagged(source: Source, place: str) -> ResourceError:
+    return ResourceError(
+        f"{source.name}, {place}: this is not what `metasense tag` writes. Give its .jsonl, "
+        ".parquet, .csv or .conllu output."
+    )
+
+
+def _of_answer(answer: Mapping[str, Any], source: Source) -> list[Occurrence]:
+    record = answer.get("source", source.name), str(answer["id"]), answer.get("fields") or {}
+    return [
+        Occurrence(
+            *record,
+            word["sense"]["key"],
+            word["lemma"],
+            float(word["sense"]["confidence"]),
+            answer.get("text"),
+            word["start"],
+            word["end"],
+        )
+        for word in (() if answer.get("error") else answer["words"])
+        if word["sense"]
+    ]
+
+
+def _of_answers(answers: Iterable[Any], source: Source, unit: str) -> Iterator[Occurrence]:
+    for number, answer in enumerate(answers, 1):
+        try:
+            if not isinstance(answer, str):
+                yield from _of_answer(answer, source)
+            elif answer.strip():
+                yield from _of_answer(json.loads(answer), source)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise _not_tagged(source, f"{unit} {number}") from error
+
+
+def _of_rows(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
+    names: dict[str, str] = {}
+    for row in read_table(lines, source.name, _ROW_COLUMNS):
+        cells = {from_text_cell(name): from_text_cell(cell) for name, cell in row.cells.items()}
+        names = names or _ROW_COLUMNS.match(cells)
+        own = {column: cells.pop(name, "") for column, name in names.items()}
+        try:
+            if row.fault:
+                raise ValueError(row.fault)
+            if own["key"]:
+                yield Occurrence(
+                    own.get("source", source.name),
+                    own.get("id", str(row.line)),
+                    {field_of_column(n): v for n, v in cells.items() if n not in OWN_COLUMNS},
+                    own["key"],
+                    own["lemma"],
+                    float(own["confidence"].replace(",", ".")),
+                    own["left"] + own["word"] + own["right"],
+                    len(own["left"]),
+                    len(own["left"] + own["word"]),
+                )
+        except (ValueError, KeyError) as error:
+            raise _not_tagged(source, f"line {row.line}") from error
+
+
+def _of_sentences(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
+    for record in treebanks.read_sentences(lines, source.default_id):
+        if record.fault or not record.conllu:
+            continue  # `tag` reported it, and gave it no senses.
+        fields = {field_of_column(n): v for n, v in record.fields.items() if n != "source"}
+        named = record.fields.get("source", source.name), str(record.id), fields
+        for word in treebanks.parse_sentence(record.conllu).words:
+            if (key := treebanks.sense_key(word)) and not word.misc.get(treebanks.CONTINUES):
+                lemma = key.partition("%")[0] if "%" in key else word.lemma or key
+                try:
+                    confidence = float(word.misc.get(treebanks.CONFIDENCE) or 1)
+                except ValueError as error:
+                    raise _not_tagged(source, record.place) from error
+                yield Occurrence(*named, key, lemma, confidence, record.text, word.start, word.end)
+
+
+def read_occurrences(sources: Iterable[Source]) -> Iterator[Occurrence]:
+    for source in sources:
+        if source.stated_format == "parquet":
+            yield from _of_answers(parquet_rows(source, "words"), source, "row")
+            continue
+        with open_lines(source) as (kind, lines):
+            if kind == "csv":
+                yield from _of_rows(lines, source)
+            elif kind == "conllu":
+                yield from _of_sentences(lines, source)
+            else:
+                yield from _of_answers(lines, source, "line")
