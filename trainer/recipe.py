@@ -157,6 +157,52 @@ class CorpusSettings(_Table):
     wic_features: Literal["all", "paper"] = "all"
 
 
+class Shares(_Table):
+    """How much of each kind of lesson to use."""
+
+    corpus: Share = 1.0
+    verbs_only: Share = 0.0
+    examples: Share = 1.0
+    modern: Share = 1.0
+    variants: Share = 1.0
+
+
+class TuningSettings(_Table):
+    top_layers: Annotated[int, Field(ge=0)]
+    #: Of the adapter. With none the layers themselves are tuned, and the reader carries it all.
+    rank: Count | None = None
+    learning_rate: Annotated[float, Field(gt=0)]
+    epochs: Annotated[float, Field(gt=0)] = 1.0
+    #: Names of bundled readers, or stores. Their queries are averaged.
+    teachers: Annotated[tuple[str, ...], Field(min_length=1)]
+    teacher_weight: Weight = 0.3
+    class_weight: Weight = 0.3
+    rare_sense_power: Share = 0.3
+    pieces_in_a_batch: Count = 1536
+    lessons: Shares = Shares()
+
+
+class ReaderSettings(_Table):
+    name: str
+    #: A store; by default the bundled space.
+    space: Path | None = None
+    #: The spaCy pipeline that labels MASC. With none, MASC is not used.
+    parser: str | None = None
+    rare_weight: Weight = 0.5
+    lessons: Shares = Shares()
+
+
+class ReaderRecipe(_Table):
+    """For a new reader of a sense space that exists."""
+
+    seed: Annotated[int, Field(ge=0)] = 0
+    licences: dict[str, str] = {}
+    reader: ReaderSettings
+    encoder: EncoderSettings
+    corpus: CorpusSettings = CorpusSettings()
+    tuning: TuningSettings
+
+
 class Recipe(_Table):
     seed: Annotated[int, Field(ge=0)] = 0
     licences: dict[str, str] = {}

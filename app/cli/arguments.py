@@ -56,6 +56,11 @@ def add_store_flag(parser: Parser) -> None:
     parser.flag("store", "an .h5 store (default: the bundled model)", type=Path, metavar="FILE")
 
 
+def add_model_flag(parser: Parser) -> None:
+    explanation = "fast needs no download, and large is the most accurate (default: base)"
+    parser.flag("model", explanation, type=str.lower, metavar="fast|base|large")
+
+
 def add_data_flag(parser: Parser) -> None:
     explanation = "holds SemCor, the WSD sets and WiC (default: download them)"
     parser.flag("data", explanation, type=Path, metavar="FOLDER")
@@ -68,6 +73,7 @@ def add_machine_flags(parser: Parser) -> None:
 
 def add_model_flags(parser: Parser) -> None:
     add_store_flag(parser)
+    add_model_flag(parser)
     add_machine_flags(parser)
     parser.flag("encoder", "a folder that holds the store's encoder", metavar="FOLDER")
     parser.flag("precision", "of the encoder on a CPU", choices=["int8", "float32"], default="int8")
@@ -75,9 +81,9 @@ def add_model_flags(parser: Parser) -> None:
 
 
 def store_path(flags: argparse.Namespace) -> Path:
-    from metasense.store.format.storage import BUNDLED_STORE
+    from metasense.app.engine.options import store_of
 
-    return Path(flags.store or BUNDLED_STORE)
+    return store_of(flags.store, getattr(flags, "model", None))
 
 
 def model_options(flags: argparse.Namespace) -> "Options":
@@ -90,4 +96,5 @@ def model_options(flags: argparse.Namespace) -> "Options":
         flags.precision,
         flags.device,
         flags.threads,
+        flags.model,
     )

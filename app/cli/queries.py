@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from metasense.app.cli.arguments import (
     NewCommand,
+    add_model_flag,
     add_model_flags,
     add_store_flag,
     count,
@@ -19,7 +20,7 @@ from metasense.store.errors import InputError
 
 if TYPE_CHECKING:
     from metasense.app.engine.model import Model
-    from metasense.app.engine.results import Sense, Word
+    from metasense.app.engine.results import Notice, Sense, Word
 
 
 def _model(flags: argparse.Namespace) -> "Model":
@@ -50,7 +51,14 @@ def _word_rows(word: "Word", *, alternatives: bool) -> list[list[str]]:
         _describe(word.sense, word.sense.confidence) if word.sense else ["-", "", word.reason or ""]
     )
     others = [["", *_describe(sense, sense.confidence)] for sense in word.alternatives]
-    return [[word.text, *best], *(others if alternatives else ())]
+    split = len(word.spans) > 1 and word.lemma
+    shown = f"{word.text} … {split.rpartition('_')[2]}" if split else word.text
+    return [[shown, *best], *(others if alternatives else ())]
+
+
+def _warn(notices: "list[Notice]") -> None:
+    for notice in notices:
+        print(f"warning: {printable(notice.message)}", file=sys.stderr)
 
 
 def _standard_input() -> str:
@@ -61,16 +69,19 @@ def _standard_input() -> str:
 
 
 def _disambiguate(flags: argparse.Namespace) -> None:
-    from metasense.app.engine.model import DEFAULT_TOP_K
+    from metasense.app.engine.question import DEFAULT_TOP_K
 
     words = _model(flags).disambiguate(
         _standard_input() if flags.text == "-" else flags.text,
         flags.word and [{"word": word, "pos": flags.pos} for word in flags.word],
         top_k=flags.top_k or DEFAULT_TOP_K,
         min_confidence=flags.min_confidence,
+        prior=flags.prior,
     )
+    _warn(words.warnings)
     if flags.json:
-        print(json.dumps({"words": [word.model_dump() for word in words]}))
+        warnings = [notice.model_dump() for notice in words.warnings]
+        print(json.dumps({"words": [word.model_dump() for word in words], "warnings": warnings}))
     else:
         _print_columns(
             [row for word in words for row in _word_rows(word, alternatives=bool(flags.top_k))]
@@ -83,6 +94,7 @@ def _wic(flags: argparse.Namespace) -> None:
         {"span1": flags.span1, "span2": flags.span2},
     )
     answer = _model(flags).wic(flags.word, *sentences, lemma=flags.lemma, pos=flags.pos, **spans)
+    _warn(answer.warnings)
     if flags.json:
         print(json.dumps(answer.model_dump()))
     else:
@@ -113,7 +125,7 @@ def _inspect(flags: argparse.Namespace) -> None:
     from metasense.app.engine.model import Model
     from metasense.app.engine.options import Options
 
-    print(json.dumps(Model(Options(store_path(flags))).describe().model_dump(), indent=2))
+    print(json.dumps(Model(Options(store_path(flags), model=flags.model)).describe().model_dump(), indent=2))
 
 
 def add_commands(command: NewCommand) -> None:
@@ -124,6 +136,8 @@ def add_commands(command: NewCommand) -> None:
     disambiguate.flag(
         "min-confidence", "give no sense below this", type=float, default=0.0, metavar="P"
     )
+    explanation = "below 1, common senses are favoured less"
+    disambiguate.flag("prior", explanation, type=float, default=1.0, metavar="0..1")
 
     wic = command("wic", "Say whether a word means the same in two sentences.")
     for name in ("word", "sentence1", "sentence2"):
@@ -146,3 +160,4 @@ def add_commands(command: NewCommand) -> None:
     inspect = command("inspect", "Check a store, and print as JSON how it was made.")
     inspect.set_defaults(run=_inspect)
     add_store_flag(inspect)
+    add_model_flag(inspect)

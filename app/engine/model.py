@@ -1,6 +1,6 @@
 """The one way into the engine, for the routes, the command line and the library."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Literal
 
@@ -10,7 +10,11 @@ from metasense.app.engine.catalogue import Catalogue
 from metasense.app.engine.encoder_start import start_encoder
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
-from metasense.app.engine.results import Comparison, Neighbour, Sense, Word
+from metasense.app.engine.language_check import language_warnings
+from metasense.app.engine.question import DEFAULT_TOP_K, Question, check_count, check_text
+from metasense.app.engine.tokenised import read_tokens, with_token_numbers
+from metasense.store.text.prose import Prose
+from metasense.app.engine.results import Comparison, Neighbour, Notice, Sense, Word, WordList
 from metasense.app.engine.scheduler import Answer, Item, Scheduler, map_in_threads
 from metasense.app.engine.summary import EncoderInfo, StoreInfo, Summary, describe_store
 from metasense.app.engine.tagger import Analysis, Tagger
@@ -19,32 +23,19 @@ from metasense.app.engine.verdicts import Judge
 from metasense.store.encoder.machine import usable_cores
 from metasense.store.errors import InputError, NoEncoderError, UnknownSenseError
 from metasense.store.format.reader import Reader
-from metasense.store.format.storage import read_store
+from metasense.store.format.storage import open_store
 from metasense.store.scoring.wic_features import vector_features, wic_features
 from metasense.store.senses.index import SenseIndex
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, parse_pos
 from metasense.store.senses.lexicon import Lexicon, fold
 from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
 
-DEFAULT_TOP_K = 3
 DEFAULT_K = 10
 _CONTEXT_ONLY = " The comparison rests on the similarity of the contexts alone."
 
 
-def _check_text(name: str, text: object) -> None:
-    if not isinstance(text, str):
-        raise InputError(f"{name} must be a string, not {type(text).__name__}.")
-
-
-def _check_count(name: str, count: object) -> None:
-    if not isinstance(count, int | np.integer) or count < 1:
-        raise InputError(f"{name} must be a whole number from 1 up, not {count!r}.")
-
-
 def check_ranking(top_k: int, min_confidence: float) -> None:
-    _check_count("top_k", top_k)
-    if not 0 <= min_confidence <= 1:
-        raise InputError(f"min_confidence must be from 0 to 1, not {min_confidence}.")
+    Question(top_k, min_confidence)
 
 
 class Model:
@@ -53,7 +44,7 @@ class Model:
     def __init__(self, options: Options, replaces: "Model | None" = None) -> None:
         """Only the store is read here. The encoder of `replaces` is taken over if it fits."""
         self._options = options
-        self._store = store = read_store(options.store)
+        self._store = store = open_store(options.store, options.model)
         self._space, self._inventory = store.space, store.space.inventory
         self._threads = options.threads or usable_cores()
         self._inherited = replaces._running_encoder() if replaces else None
@@ -67,41 +58,71 @@ class Model:
             lambda: Tagger(self._space, self._reader, self._lexicon(), self._scheduler())
         )
 
+    def __reduce__(self) -> tuple[type["Model"], tuple[Options]]:
+        """Another process opens the store for itself."""
+        return Model, (self._options,)
+
     def disambiguate(
         self,
-        text: str,
+        text: str | Sequence[str],
         targets: Iterable[TargetLike] | None = None,
         *,
         top_k: int = DEFAULT_TOP_K,
         min_confidence: float = 0.0,
-    ) -> list[Word]:
+        prior: float = 1.0,
+        strict: bool = True,
+    ) -> WordList:
         """Senses for the targets, or for every content word, in text order.
 
-        A target is a word, a (start, end) pair, a `Target`, or a dict of its fields. `top_k`
-        counts the chosen sense and its alternatives together.
+        `text` may be a list of tokens. A target is a word, a (start, end) pair, a `Target`, or a
+        dict of its fields. `top_k` counts the chosen sense and its alternatives together. A
+        `prior` below 1 weakens the preference for common senses. Unless `strict`, a bad target
+        gives a warning and not an error.
         """
-        _check_text("text", text)
-        check_ranking(top_k, min_confidence)
-        tagger = self._tagger()
-        prose = self._lexicon().read(text)
+        return self.answer(text, targets, Question(top_k, min_confidence, prior, strict))
+
+    def answer(
+        self, text: str | Sequence[str], targets: Iterable[TargetLike] | None, question: Question
+    ) -> WordList:
+        """`disambiguate`, for the routes."""
+        if isinstance(text, list | tuple):
+            tokenised = read_tokens(text, self._lexicon())
+            words = self._words(tokenised, targets, question)
+            return WordList(with_token_numbers(words, tokenised), words.warnings)
+        check_text("text", text)
+        return self._words(self._lexicon().read(str(text)), targets, question)
+
+    def _words(
+        self, prose: Prose, targets: Iterable[TargetLike] | None, question: Question
+    ) -> WordList:
+        tagger, judge = self._tagger(), self._judge()
+        warnings = language_warnings(prose.plain.text)
         if targets is None:
-            analysis = tagger.all_words(prose)
-        else:
-            if isinstance(targets, str | Target | dict) or not isinstance(targets, Iterable):
-                targets = [targets]
-            mentions = MentionFinder(self._lexicon(), prose).find_all(targets)
-            analysis = tagger.chosen_words(prose, mentions) if mentions else None
-        return self._judge().words(analysis, top_k, min_confidence)
+            return WordList(judge.words(tagger.all_words(prose, question), question), warnings)
+        if isinstance(targets, str | Target | dict) or not isinstance(targets, Iterable):
+            targets = [targets]
+        found = MentionFinder(tagger.lexicon, prose).find_all(targets, strict=question.strict)
+        words: list[Word] = []
+        if found.mentions:
+            words += judge.words(tagger.chosen_words(prose, found.mentions, question), question)
+        if found.places:
+            words += judge.words(tagger.words_at(prose, found.places, question), question)
+        warnings += [Notice(code="target_passed_over", message=why) for why in found.complaints]
+        return WordList(sorted(words, key=lambda word: (word.start, word.end)), warnings)
 
     def disambiguate_many(
-        self, texts: Iterable[str], *, top_k: int = DEFAULT_TOP_K, min_confidence: float = 0.0
-    ) -> Iterator[list[Word]]:
+        self,
+        texts: Iterable[str | Sequence[str]],
+        *,
+        top_k: int = DEFAULT_TOP_K,
+        min_confidence: float = 0.0,
+        prior: float = 1.0,
+    ) -> Iterator[WordList]:
         """Stream each text's words in order, on every core, reading only a few texts ahead."""
         if isinstance(texts, str):
             raise InputError("texts is one string. Pass a list of them, or call disambiguate.")
-        return self.map(
-            lambda text: self.disambiguate(text, top_k=top_k, min_confidence=min_confidence), texts
-        )
+        question = Question(top_k, min_confidence, prior)
+        return self.map(lambda text: self.answer(text, None, question), texts)
 
     def wic(
         self,
@@ -124,7 +145,7 @@ class Model:
             except InputError as error:
                 raise InputError(f"sentence{number}: {error}") from None
         beliefs = [tagger.belief(analysis) for analysis in analyses]
-        words = [self._judge().words(analysis, DEFAULT_TOP_K, 0.0)[0] for analysis in analyses]
+        words = [self._judge().words(analysis, Question())[0] for analysis in analyses]
         reader = self._reader
         if all(len(belief.rows) for belief in beliefs):
             features = wic_features(beliefs[0], beliefs[1], float(reader.context_head.temperature))
@@ -137,7 +158,8 @@ class Model:
             ]
         probability = round(float(1 + np.tanh(logit / 2)) / 2, 4)
         return Comparison(
-            same_sense=probability >= 0.5, probability=probability, first=words[0], second=words[1]
+            same_sense=probability >= 0.5, probability=probability, first=words[0], second=words[1],
+            warnings=language_warnings(sentence1) or language_warnings(sentence2),
         )
 
     def neighbours(
@@ -177,7 +199,7 @@ class Model:
 
     def senses(self, lemma: str, pos: str | None = None) -> list[Sense]:
         """A lemma's senses in dictionary order. An inflected form gives its base forms'."""
-        _check_text("lemma", lemma)
+        check_text("lemma", lemma)
         wanted = parse_pos(pos) if pos else None
         rows = self._inventory.senses(fold(lemma), wanted) or [
             row
@@ -227,28 +249,33 @@ class Model:
         return self._scheduler() if self._store.readers else None
 
     def _row(self, key: str) -> int:
-        _check_text("key", key)
+        check_text("key", key)
         return self._inventory.resolve(key)
 
     def _judge(self) -> Judge:
-        return Judge(self._lexicon(), self._catalogue())
+        return Judge(self._inventory, self._reader, self._catalogue())
 
     def _one_use(self, text: str, target: Target, span_name: str) -> Analysis:
-        _check_text("the text", text)
+        check_text("the text", text)
         tagger, prose = self._tagger(), self._lexicon().read(text)
+        if target.at is not None:
+            analysis = tagger.words_at(prose, [target.at], Question())
+            if analysis is None or not analysis.mentions:
+                raise InputError(f"There is no word at {target.at}. Point at one of its letters.")
+            return analysis
         mentions = MentionFinder(self._lexicon(), prose).find(target)
         if len(mentions) > 1:
-            places = ", ".join(f"{mention.start} to {mention.end}" for mention in mentions[:5])
+            places = ", ".join("{} to {}".format(*mention.spans[0]) for mention in mentions[:5])
             raise InputError(
                 f"{target.word!r} occurs {len(mentions)} times ({places}). "
                 f"Say which with {span_name}."
             )
-        return tagger.chosen_words(prose, mentions)
+        return tagger.chosen_words(prose, mentions, Question())
 
     def _nearest(
         self, query: np.ndarray, k: int, pos: str | None, left_out: list[int]
     ) -> list[Neighbour]:
-        _check_count("k", k)
+        check_count("k", k)
         allowed = self._space.covered.copy()
         if pos:
             allowed &= self._inventory.pos_numbers == PARTS_OF_SPEECH.index(parse_pos(pos))

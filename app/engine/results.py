@@ -1,5 +1,6 @@
 """What MetaSense answers, in Python and as JSON."""
 
+from collections.abc import Iterable
 from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -7,8 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from metasense.store.senses.inventory import Pos
 
 
+def _is_absent(value: object) -> bool:
+    return value is None
+
+
 class Result(BaseModel):
-    model_config = ConfigDict(frozen=True)
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
 
 
 class Sense(Result):
@@ -43,6 +48,19 @@ class Reason(StrEnum):
     NAME = "name"
     FUNCTION_WORD = "function_word"
     LOW_CONFIDENCE = "low_confidence"
+    NO_SENSE_FITS = "no_sense_fits"
+
+
+class WordSpan(Result):
+    start: int
+    end: int
+
+
+class Notice(Result):
+    """Something that the caller should know of an answer."""
+
+    code: str = Field(examples=["not_english"])
+    message: str
 
 
 class Word(Result):
@@ -56,6 +74,21 @@ class Word(Result):
     sense: ScoredSense | None
     alternatives: list[ScoredSense] = Field(description="The next best senses, best first.")
     reason: str | None = Field(description="Why `sense` is null.", examples=[None])
+    reason_code: Reason | None = Field(None, description="The same, for programs.", examples=[None])
+    spans: list[WordSpan] = Field(
+        [], description="Every part. Of a split phrase, `start` and `end` are the first's."
+    )
+    tokens: list[int] | None = Field(
+        None, description="Which of the request's `tokens` it is.", exclude_if=_is_absent
+    )
+
+
+class WordList(list[Word]):
+    """A text's words in order, with any `warnings` about the text."""
+
+    def __init__(self, words: Iterable[Word] = (), warnings: Iterable[Notice] = ()) -> None:
+        super().__init__(words)
+        self.warnings = list(warnings)
 
 
 class Comparison(Result):
@@ -65,3 +98,4 @@ class Comparison(Result):
     probability: float = Field(description="The probability that the sense is the same.")
     first: Word
     second: Word
+    warnings: list[Notice] = []

@@ -1,23 +1,30 @@
 """Choose senses for mentions, and find the mentions of raw text, in one pass of the encoder."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
+from metasense.app.engine.question import Question
 from metasense.app.engine.scheduler import Scheduler
 from metasense.app.engine.targets import Mention
 from metasense.store.arrays import softmax
 from metasense.store.format.reader import Reader
 from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.class_features import SpellingFeatures, word_count
 from metasense.store.scoring.contexts import Contexts, Passage
-from metasense.store.scoring.heads import COLUMN, WordClass
-from metasense.store.scoring.phrase_features import phrase_features, phrase_shape
+from metasense.store.scoring.heads import function_word_chance
+from metasense.store.scoring.phrase_features import has_particle, phrase_features
 from metasense.store.scoring.scorer import Scores
+from metasense.store.scoring.survey import Survey
 from metasense.store.scoring.wic_features import Belief
-from metasense.store.senses.lexicon import Lexicon, Phrase
+from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.space import SenseSpace
 from metasense.store.text.prose import Offsets, Prose, Role
+
+#: No phrase reaches further than this from any of its words, nor does a rival of that phrase.
+_TOKENS_AROUND_A_TAP = 16
 
 
 @dataclass(frozen=True)
@@ -27,88 +34,153 @@ class Analysis:
     text: str
     mentions: Sequence[Mention]
     scores: Scores
+    #: (mentions, word classes) probabilities.
+    classes: np.ndarray
+    #: For each mention, the probability that its sense is none of its candidates.
+    absence: np.ndarray
 
 
 class Tagger:
     def __init__(
         self, space: SenseSpace, reader: Reader, lexicon: Lexicon, scheduler: Scheduler
     ) -> None:
+        self.reader = reader
+        self.lexicon = lexicon
         self._scheduler = scheduler
         self._space = space
-        self._reader = reader
-        self._lexicon = lexicon
         self._scorer = reader.scorer(space)
+        self._spelling = SpellingFeatures(lexicon)
         self._has_gaps = not space.covered.all()
 
-    def _read(self, prose: Prose, spans: Sequence[Offsets]) -> Contexts:
-        cutter, reading = self._scheduler.encoder.cutter, self._reader.reading
-        passage = Passage(cutter, reading, prose.plain, prose.sentence_starts, spans)
-        return self._reader.standardiser(passage.read(self._scheduler.encode))
+    def _read(self, prose: Prose, spans: Sequence[Offsets], *, strict: bool) -> Contexts:
+        cutter, reading = self._scheduler.encoder.cutter, self.reader.reading
+        passage = Passage(cutter, reading, prose.plain, prose.sentence_starts, spans, strict=strict)
+        return self.reader.standardiser(passage.read(self._scheduler.encode))
 
-    def chosen_words(self, prose: Prose, mentions: Sequence[Mention]) -> Analysis:
-        contexts = self._read(prose, [(mention.start, mention.end) for mention in mentions])
-        return self._analyse(prose, mentions, contexts)
+    def _classes(
+        self, prose: Prose, spans: Sequence[Offsets], forms: Sequence[str], contexts: Contexts
+    ) -> np.ndarray:
+        spelling = self._spelling(prose, spans, forms)
+        return self.reader.class_head.probabilities(contexts.word, spelling)
 
-    def all_words(self, prose: Prose) -> Analysis | None:
-        """Every content word, with a multiword lemma as one mention where it is used as one."""
-        if not (tokens := prose.tokens):
+    def chosen_words(
+        self, prose: Prose, mentions: Sequence[Mention], question: Question
+    ) -> Analysis:
+        question.check_size([len(mention.rows) for mention in mentions])
+        spans, head = [mention.spans[0] for mention in mentions], self.reader.class_head
+        prose = prose.showing(spans)
+        contexts = self._read(prose, spans, strict=True)
+        classes = self._classes(prose, spans, [mention.form for mention in mentions], contexts)
+        if head.likely_function_word is not None:
+            # A caller who points at a word expects a sense, so doubt is not enough here.
+            sure = function_word_chance(classes) >= head.sure_function_word
+            mentions = list(map(Mention.as_function_word_if, mentions, sure.tolist()))
+        return self._analyse(prose, mentions, contexts, classes, question)
+
+    def all_words(self, prose: Prose, question: Question) -> Analysis | None:
+        """Every word that may be a content word, with a phrase as one where it is used as one."""
+        survey = Survey.of(prose, self.lexicon)
+        question.check_size([len(self.lexicon.candidates(form)) for form in survey.forms])
+        return self._surveyed(survey, question, None)
+
+    def words_at(self, prose: Prose, places: Sequence[int], question: Question) -> Analysis | None:
+        """What `all_words` gives at these characters, and function words too."""
+        tokens, starts = prose.tokens, [token.start for token in prose.tokens]
+        runs: list[range] = []
+        for tapped in sorted(bisect_right(starts, place) - 1 for place in places):
+            lo, hi = tapped, tapped + 1
+            while lo > max(0, tapped - _TOKENS_AROUND_A_TAP) and tokens[lo].gap.count("\n") < 2:
+                lo -= 1
+            last = min(len(tokens), tapped + _TOKENS_AROUND_A_TAP)
+            while hi < last and tokens[hi].gap.count("\n") < 2:
+                hi += 1
+            if runs and lo <= runs[-1].stop:
+                lo = runs.pop().start
+            runs.append(range(max(lo, 0), hi))
+        question.check_size([question.top_k] * len(places))
+        return self._surveyed(Survey.of(prose, self.lexicon, runs), question, places)
+
+    def _surveyed(
+        self, survey: Survey, question: Question, places: Sequence[int] | None
+    ) -> Analysis | None:
+        if not survey.spans:
             return None
-        phrases = self._lexicon.phrases(tokens)
-        spans = [(token.start, token.end) for token in tokens] + [p.offsets for p in phrases]
-        contexts = self._read(prose, spans)
-        free = np.ones(len(tokens), bool)
-        rows_of, inventory = {}, self._space.inventory
-        for at in self._joined(prose, phrases, contexts.word):
-            phrase = phrases[at]
-            if free[phrase.first : phrase.last].all():
-                free[phrase.first : phrase.last] = False
-                rows_of[len(tokens) + at] = phrase.rows
-        for at in np.flatnonzero(free).tolist():
-            form = tokens[at].form
-            rows, role = self._lexicon.candidates(form), self._lexicon.rules.role(form)
-            if role is Role.EITHER:
-                rows_of[at] = rows
-            elif role is Role.SYMBOL and (own := tuple(filter(inventory.is_own, rows))):
-                rows_of[at] = own
-        units, head = (
-            np.array(sorted(rows_of, key=spans.__getitem__), np.int64),
-            self._reader.class_head,
-        )
-        classes = head.probabilities(contexts[units])
-        function_word = classes[:, COLUMN[WordClass.FUNCTION_WORD]] >= head.sure_function_word
-        content = ~function_word | (units >= len(tokens))
-        mentions = [
-            Mention(spans[at][0], spans[at][1], prose.spelling(*spans[at]), rows_of[at])
-            for at in units[content].tolist()
-        ]
-        return self._analyse(prose, mentions, contexts[units[content]], classes[content])
+        prose, head = survey.prose, self.reader.class_head
+        survey = survey.with_contexts(self._read(prose, survey.spans, strict=False))
+        classes = self._classes(prose, survey.spans, survey.forms, survey.contexts)
+        mentions, taken = self._phrase_mentions(survey, classes)
+        chances = function_word_chance(classes).tolist()
+        likely = head.likely_function_word or head.sure_function_word
+        for at, unit in survey.unit_of.items():
+            if at in taken:
+                continue
+            start, end, form, _, role = prose.tokens[at]
+            rows = self.lexicon.candidates(form)
+            if role is Role.SYMBOL:
+                rows = tuple(filter(self._space.inventory.is_own, rows))
+            doubtful = role is Role.EITHER or (role is Role.SYMBOL and head.likely_function_word is None)
+            left_out = (
+                role is Role.FUNCTION_WORD
+                or (role is Role.SYMBOL and not rows)
+                or (doubtful and chances[unit] >= head.sure_function_word)
+            )
+            if places is not None or not left_out:
+                mention = Mention(((start, end),), form, rows, role)
+                mentions[unit] = mention.as_function_word_if(chances[unit] >= likely)
+        units = sorted(mentions, key=survey.spans.__getitem__)
+        if places is not None:
+            holder = {at: unit for unit in units for s in mentions[unit].spans for at in range(*s)}
+            units = [holder[place] for place in places if place in holder]
+        chosen = np.array(units, np.int64)
+        kept = [mentions[unit] for unit in units]
+        return self._analyse(prose, kept, survey.contexts[chosen], classes[chosen], question)
 
-    def _joined(self, prose: Prose, phrases: Sequence[Phrase], vectors: np.ndarray) -> list[int]:
-        """The phrases that are used as one lemma, longest first. Theirs are the last vectors."""
-        if not phrases:
-            return []
-        head, inventory = self._reader.phrase_head, self._space.inventory
-        features = phrase_features(
-            vectors[-len(phrases) :],
-            vectors[[phrase.last - 1 for phrase in phrases]],
-            head.log_odds[[phrase.rows[0] for phrase in phrases]],
-            [phrase_shape(inventory, prose.spelling(*p.offsets), p.rows) for p in phrases],
-        )
-        joined = np.flatnonzero(softmax(head.classifier.logits(features))[:, 1] > head.sure)
-        return sorted(joined.tolist(), key=lambda at: phrases[at].first - phrases[at].last)
+    def _phrase_mentions(
+        self, survey: Survey, classes: np.ndarray
+    ) -> tuple[dict[int, Mention], set[int]]:
+        """The phrases that are used as one lemma, by unit, and the tokens that they take."""
+        mentions: dict[int, Mention] = {}
+        taken: set[int] = set()
+        if not (phrases := survey.phrases):
+            return mentions, taken
+        head, inventory = self.reader.phrase_head, self._space.inventory
+        log_odds = head.log_odds[[phrase.rows[0] for phrase in phrases]]
+        features = phrase_features(survey, classes, log_odds, self._scorer, self.lexicon)
+        chances = softmax(head.classifier.logits(features))[:, 1].tolist()
+        by_chance = head.sure_particle is not None
+        for at in sorted(
+            range(len(phrases)), key=lambda at: (-len(phrases[at].tokens), -chances[at] * by_chance)
+        ):
+            phrase, unit = phrases[at], survey.first_phrase + at
+            sure = head.sure_particle if has_particle(phrase, survey, inventory) else None
+            if chances[at] > (sure or head.sure) and taken.isdisjoint(phrase.tokens):
+                taken.update(phrase.tokens)
+                mentions[unit] = Mention(phrase.spans, survey.forms[unit], phrase.rows, Role.CONTENT)
+        return mentions, taken
 
     def _analyse(
         self,
         prose: Prose,
         mentions: Sequence[Mention],
         contexts: Contexts,
-        classes: np.ndarray | None = None,
+        classes: np.ndarray,
+        question: Question,
     ) -> Analysis:
         if self._has_gaps:
             mentions = list(map(self._without_gaps, mentions))
         forms, rows = [m.form for m in mentions], [m.rows for m in mentions]
         candidates = Candidates.of(self._space.inventory, forms, rows)
-        return Analysis(prose.plain.source, mentions, self._scorer(contexts, candidates, classes))
+        words, head = word_count(prose), self.reader.context_head
+        scores = self._scorer.weigh(
+            self._scorer.match(contexts, candidates, classes),
+            head.for_text(words, question.prior),
+            np.array([mention.vouched for mention in mentions], bool),
+        )
+        absence = np.zeros(len(mentions))
+        # A few words fit no sense well, which says nothing of the inventory.
+        if self.reader.absence_head and words > 2:
+            absence = self._scorer.absence(scores, self.reader.absence_head)
+        return Analysis(prose.plain.source, mentions, scores, classes, absence)
 
     def _without_gaps(self, mention: Mention) -> Mention:
         rows = tuple(row for row in mention.rows if self._space.covered[row])

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any, Self
 
@@ -20,7 +20,7 @@ from pydantic import (
 from metasense.store.errors import InputError
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Pos, parse_pos
 from metasense.store.senses.lexicon import Lexicon, fold, regular_stems
-from metasense.store.text.prose import Offsets, Prose
+from metasense.store.text.prose import Offsets, Prose, Role
 
 LONGEST_WORD = 200
 _MID_WORD = re.compile(r"(?<=[A-Za-zÀ-ž])(?!n['’]t\b|not\b)[A-Za-zÀ-ž]")
@@ -46,7 +46,7 @@ class Span(BaseModel):
 
 
 class Target(BaseModel):
-    """A span, or each occurrence of a word, inflected ones too. A lemma is trusted."""
+    """A span, each occurrence of a word, or whatever is at one offset. A lemma is trusted."""
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
@@ -55,11 +55,17 @@ class Target(BaseModel):
     word: Term | None = None
     lemma: Term | None = None
     pos: PosSpelling | None = None
+    at: Offset | None = Field(
+        None, description="The word or phrase that holds this character, as raw text gives it."
+    )
 
     @model_validator(mode="after")
     def _points_somewhere(self) -> Self:
-        if (self.start is None) != (self.end is None) or (self.start is None and not self.word):
-            raise ValueError("a target needs both `start` and `end`, or a `word`")
+        if self.at is not None:
+            if self.word or self.lemma or self.pos or (self.start, self.end) != (None, None):
+                raise ValueError("a target with `at` takes no other field")
+        elif (self.start is None) != (self.end is None) or (self.start is None and not self.word):
+            raise ValueError("a target needs both `start` and `end`, or a `word`, or `at`")
         return self
 
 
@@ -89,11 +95,12 @@ def as_target(given: TargetLike) -> Target:
 
 @dataclass(frozen=True)
 class Mention:
-    start: int
-    end: int
+    #: More than one only for a split phrase.
+    spans: tuple[Offsets, ...]
     #: Its spelling for the lexicon.
     form: str
     rows: tuple[int, ...]
+    role: Role
     #: What the caller said of it.
     lemma: str | None = None
     pos: Pos | None = None
@@ -107,6 +114,20 @@ class Mention:
         """A given lemma or part of speech says that it is no name or function word."""
         return bool(self.lemma or self.pos)
 
+    def as_function_word_if(self, likely: bool) -> "Mention":
+        """Only a word that may be one is ever judged to be."""
+        return replace(self, role=Role.FUNCTION_WORD) if likely and self.role is Role.EITHER else self
+
+
+@dataclass(frozen=True)
+class Found:
+    #: In text order.
+    mentions: list[Mention]
+    #: Of the targets with `at`.
+    places: list[int]
+    #: Why some targets were passed over.
+    complaints: list[str]
+
 
 class MentionFinder:
     def __init__(self, lexicon: Lexicon, prose: Prose) -> None:
@@ -114,14 +135,31 @@ class MentionFinder:
         self._prose = prose
         self._text = prose.plain.source
 
-    def find_all(self, targets: Iterable[TargetLike]) -> list[Mention]:
-        """In text order."""
-        mentions: list[Mention] = []
-        for count, target in enumerate(map(as_target, targets), 1):
-            mentions += self.find(target)
-            if len(mentions) > count + len(self._text):
+    def find_all(self, targets: Iterable[TargetLike], *, strict: bool) -> Found:
+        found = Found([], [], [])
+        for count, given in enumerate(targets, 1):
+            try:
+                if (target := as_target(given)).at is None:
+                    found.mentions.extend(self.find(target))
+                else:
+                    found.places.append(self._checked_place(target.at))
+            except InputError as error:
+                if strict:
+                    raise
+                found.complaints.append(f"Target {count} has no answer. {error}")
+            if len(found.mentions) > count + len(self._text):
                 raise InputError("The targets name the same words many times. Name each once.")
-        return sorted(mentions, key=lambda mention: (mention.start, mention.end))
+        found.mentions.sort(key=lambda mention: mention.spans)
+        found.places.sort()
+        return found
+
+    def _checked_place(self, at: int) -> int:
+        if at >= len(self._text):
+            raise InputError(
+                f"`at` is {at}, past the text's {len(self._text)} characters. Offsets count code "
+                "points from 0, not UTF-16 units or bytes."
+            )
+        return at
 
     def find(self, target: Target) -> list[Mention]:
         if target.start is not None and target.end is not None:
@@ -148,7 +186,7 @@ class MentionFinder:
             if _MID_WORD.match(text, start) or _MID_WORD.match(text, end):
                 fault = "cuts through a word"
             elif target.word and not self._is_form_of(
-                self._prose.spelling(start, end), target.word
+                self._spelling(start, end), target.word
             ):
                 fault = f"is not a form of {target.word!r} (give a `lemma` if it stands for one)"
         if fault:
@@ -179,7 +217,7 @@ class MentionFinder:
         tokens, by_spelling = self._prose.tokens, defaultdict(list)
         for token in tokens:
             by_spelling[token.form].append((token.start, token.end))
-        for phrase in self._lexicon.phrases(tokens):
+        for phrase in (p for p in self._lexicon.phrases(tokens) if len(p.spans) == 1):
             by_spelling[self._prose.spelling(*phrase.offsets)].append(phrase.offsets)
         found: dict[str | int, list[Offsets]] = defaultdict(list)
         for written, spans in by_spelling.items():
@@ -197,7 +235,7 @@ class MentionFinder:
         return sorted(spans)
 
     def _mention(self, start: int, end: int, target: Target) -> Mention:
-        written, inventory = self._prose.spelling(start, end), self._lexicon.inventory
+        written, inventory = self._spelling(start, end), self._lexicon.inventory
         pos = parse_pos(target.pos) if target.pos else None
         rows: Sequence[int] = self._lexicon.candidates(written)
         if target.lemma:
@@ -207,6 +245,16 @@ class MentionFinder:
             rows = [row for row in rows if row in named]
         parts = tuple(dict.fromkeys(inventory.parts_of_speech[row] for row in rows))
         fitting = tuple(row for row in rows if pos in (None, inventory.parts_of_speech[row]))
-        return Mention(
-            start, end, written, fitting, target.lemma and fold(target.lemma), pos, parts
-        )
+        role = self._lexicon.rules.role(written)
+        if not (target.lemma or pos):
+            role = self._roles.get((start, end), role)
+        lemma = target.lemma and fold(target.lemma)
+        return Mention(((start, end),), written, fitting, role, lemma, pos, parts)
+
+    def _spelling(self, start: int, end: int) -> str:
+        """A span inside markup has no plain spelling."""
+        return self._prose.spelling(start, end) or self._text[start:end]
+
+    @cached_property
+    def _roles(self) -> dict[Offsets, Role]:
+        return {token[:2]: token.role for token in self._prose.tokens}

@@ -2,15 +2,15 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from metasense.app.engine.catalogue import Catalogue
-from metasense.app.engine.results import Reason, ScoredSense, Word
+from metasense.app.engine.question import Question
+from metasense.app.engine.results import Reason, ScoredSense, Word, WordSpan
 from metasense.app.engine.tagger import Analysis
 from metasense.app.engine.targets import Mention
+from metasense.store.format.reader import Reader
 from metasense.store.scoring.heads import COLUMN, WordClass
-from metasense.store.senses.inventory import PARTS_OF_SPEECH
-from metasense.store.senses.lexicon import Lexicon, fold
+from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
+from metasense.store.senses.lexicon import fold
 from metasense.store.text.prose import Role
 
 _CLASSES = tuple(WordClass)
@@ -25,43 +25,59 @@ _NAME = Objection(Reason.NAME, "It reads as a name, which has no sense here.")
 _FUNCTION_WORD = Objection(Reason.FUNCTION_WORD, "It is a function word, which has no sense.")
 
 
+class _Belief(NamedTuple):
+    """What the model makes of one mention."""
+
+    word_class: WordClass
+    class_chance: float
+    #: That its class is one that it has senses of; and that, even so, its sense is none of them.
+    fit: float
+    absence: float
+
+
 class Judge:
-    def __init__(self, lexicon: Lexicon, catalogue: Catalogue) -> None:
-        self._inventory = lexicon.inventory
-        self._role = lexicon.rules.role
+    def __init__(self, inventory: Inventory, reader: Reader, catalogue: Catalogue) -> None:
+        self._inventory = inventory
+        self._reader = reader
         self._catalogue = catalogue
 
-    def words(self, analysis: Analysis | None, top_k: int, min_confidence: float) -> list[Word]:
+    def words(self, analysis: Analysis | None, question: Question) -> list[Word]:
         if analysis is None:
             return []
         scores, candidates = analysis.scores, analysis.scores.matches.candidates
-        fit = np.where([mention.vouched for mention in analysis.mentions], 1.0, scores.fit)
+        allowed = (scores.fit * (1 - analysis.absence))[candidates.owners]
         rows = candidates.rows[scores.ranking].tolist()
-        confidences = (scores.shares * fit[candidates.owners])[scores.ranking].round(4).tolist()
-        classes = scores.matches.classes[:, : COLUMN[WordClass.FUNCTION_WORD]].argmax(axis=1)
+        confidences = (scores.shares * allowed)[scores.ranking].round(4).tolist()
+        content = analysis.classes[:, : COLUMN[WordClass.FUNCTION_WORD]]
+        beliefs = map(
+            _Belief,
+            map(_CLASSES.__getitem__, content.argmax(axis=1).tolist()),
+            content.max(axis=1).tolist(),
+            scores.fit.tolist(),
+            (scores.fit * analysis.absence).tolist(),
+        )
         words = []
-        for mention, first, column in zip(
-            analysis.mentions, candidates.bounds.tolist(), classes.tolist(), strict=False
+        for mention, first, belief in zip(
+            analysis.mentions, candidates.bounds.tolist(), beliefs, strict=False
         ):
-            best = slice(first, first + min(top_k, len(mention.rows)))
+            best = slice(first, first + min(question.top_k, len(mention.rows)))
             ranked = list(map(self._catalogue.scored, rows[best], confidences[best]))
-            objection = self._objection(mention, _CLASSES[column], rows[best])
-            if objection is None and ranked[0].confidence < min_confidence:
-                objection = Objection(
-                    Reason.LOW_CONFIDENCE,
-                    f"The best confidence, {ranked[0].confidence}, is below {min_confidence}.",
-                )
-            words.append(_word(analysis.text, mention, column, ranked, objection))
+            objection = self._to_the_word(mention, belief, rows[best]) or self._to_the_sense(
+                mention, belief, ranked[0].confidence, question.min_confidence
+            )
+            words.append(_word(analysis.text, mention, belief.word_class, ranked, objection))
         return words
 
-    def _objection(
-        self, mention: Mention, word_class: WordClass, rows: list[int]
-    ) -> Objection | None:
+    def _to_the_word(self, mention: Mention, belief: _Belief, rows: list[int]) -> Objection | None:
         inventory = self._inventory
         if not mention.vouched:
-            if self._role(mention.form) is Role.FUNCTION_WORD:
+            if mention.role is Role.FUNCTION_WORD:
                 return _FUNCTION_WORD
-            if word_class is WordClass.NAME and not (rows and inventory.names_one_thing[rows[0]]):
+            if belief.word_class is WordClass.NAME:
+                sure = belief.class_chance >= self._reader.class_head.sure_name
+                if not rows or (sure and not inventory.names_one_thing[rows[0]]):
+                    return _NAME
+            elif belief.word_class is WordClass.PROPER_NOUN and belief.fit < 0.1:
                 return _NAME
         if rows:
             return None
@@ -78,29 +94,54 @@ class Judge:
             )
         return Objection(Reason.NOT_IN_INVENTORY, f"{word} is not in {inventory.version}.")
 
+    def _to_the_sense(
+        self, mention: Mention, belief: _Belief, confidence: float, wanted: float
+    ) -> Objection | None:
+        least, version = self._reader.least_confidence, self._inventory.version
+        if confidence < least and belief.fit < 0.5 and belief.word_class in PARTS_OF_SPEECH:
+            return Objection(
+                Reason.WRONG_POS,
+                f"It reads as {belief.word_class}, which {version} does not have {mention.form!r} as.",
+            )
+        if belief.absence > confidence + 1e-4:
+            return Objection(Reason.NO_SENSE_FITS, f"None of its senses in {version} fits here.")
+        if confidence < max(least, wanted):
+            return Objection(
+                Reason.LOW_CONFIDENCE,
+                f"The best confidence, {confidence}, is below {max(least, wanted)}.",
+            )
+        return None
+
 
 def _word(
-    text: str, mention: Mention, column: int, ranked: list[ScoredSense], objection: Objection | None
+    text: str,
+    mention: Mention,
+    word_class: WordClass,
+    ranked: list[ScoredSense],
+    objection: Objection | None,
 ) -> Word:
     lemma, pos, sense = mention.lemma, mention.pos, None
     match objection and objection.reason:
         case None:
             sense, *ranked = ranked
             lemma, pos = sense.lemma, sense.pos
-        case Reason.LOW_CONFIDENCE:
+        case Reason.LOW_CONFIDENCE | Reason.NO_SENSE_FITS:
             lemma, pos = ranked[0].lemma, ranked[0].pos
         case Reason.NAME | Reason.FUNCTION_WORD:
             ranked = []
         case _:
             lemma = lemma or fold(mention.form)
-            pos = pos or (PARTS_OF_SPEECH[column] if column < len(PARTS_OF_SPEECH) else None)
+            pos = pos or next((part for part in PARTS_OF_SPEECH if part == word_class), None)
+    start, end = mention.spans[0]
     return Word(
-        text=text[mention.start : mention.end],
-        start=mention.start,
-        end=mention.end,
+        text=text[start:end],
+        start=start,
+        end=end,
         lemma=lemma,
         pos=pos,
         sense=sense,
         alternatives=ranked,
-        reason=objection.message if objection else None,
+        reason=objection and objection.message,
+        reason_code=objection and objection.reason,
+        spans=[WordSpan(start=start, end=end) for start, end in mention.spans],
     )

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
+from metasense.app.engine.question import TooLargeError
 from metasense.app.engine.scheduler import AbandonedError
 from metasense.app.engine.targets import describe_faults
 from metasense.app.http.schemas import Problem, Refusal
@@ -21,10 +22,6 @@ _ADVICE = {
     404: "There is no such route. /docs lists them.",
     405: "This route does not take that method. /docs lists them.",
 }
-
-
-class TooLargeError(InputError):
-    """A request is past one of the service's limits."""
 
 
 REFUSED = (InputError, UnknownSenseError, ValidationError, RequestValidationError, AbandonedError)

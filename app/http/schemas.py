@@ -1,11 +1,12 @@
 """Request and response bodies."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
 
-from metasense.app.engine.model import DEFAULT_K, DEFAULT_TOP_K
-from metasense.app.engine.results import Comparison, Neighbour, Sense, Word
+from metasense.app.engine.model import DEFAULT_K
+from metasense.app.engine.question import DEFAULT_TOP_K
+from metasense.app.engine.results import Comparison, Neighbour, Notice, Sense, Word
 from metasense.app.engine.summary import EncoderInfo, StoreInfo
 from metasense.app.engine.targets import PosSpelling, Span, Target, Term
 
@@ -28,12 +29,28 @@ def _request(*examples: dict[str, Any]) -> ConfigDict:
 class DisambiguateRequest(BaseModel):
     model_config = _request(_DISAMBIGUATE, {"text": "She gave up sugar.", "top_k": 1})
 
-    text: Text
+    text: Text | None = Field(None, description="Give this or `tokens`.")
+    tokens: list[Text] | None = Field(
+        None, description="A text that is already cut up. Offsets count it joined by spaces."
+    )
     targets: list[Target] | None = Field(None, description="Leave out for every content word.")
     top_k: Count = Field(DEFAULT_TOP_K, description="The sense and its alternatives together.")
     min_confidence: float = Field(
         0.0, ge=0, le=1, strict=True, description="Below this, `sense` is null."
     )
+    prior: float = Field(
+        1.0, ge=0, le=1, strict=True, description="Scales the preference for common senses."
+    )
+
+    @model_validator(mode="after")
+    def _has_one_text(self) -> Self:
+        if (self.text is None) == (self.tokens is None):
+            raise ValueError("give either `text` or `tokens`")
+        return self
+
+    @property
+    def characters(self) -> int:
+        return len(self.text or "") + sum(len(token) + 1 for token in self.tokens or ())
 
 
 class WicRequest(BaseModel):
@@ -47,6 +64,10 @@ class WicRequest(BaseModel):
     lemma: Term | None = Field(None, description="Trusted, whatever the spans read.")
     pos: PosSpelling | None = None
 
+    @property
+    def characters(self) -> int:
+        return max(len(self.sentence1), len(self.sentence2))
+
 
 class SearchRequest(BaseModel):
     model_config = _request({"text": "She posted a selfie.", "target": {"word": "selfie"}})
@@ -54,6 +75,10 @@ class SearchRequest(BaseModel):
     text: Text
     target: Target
     k: Count = DEFAULT_K
+
+    @property
+    def characters(self) -> int:
+        return len(self.text)
 
 
 class DisambiguateBatch(BaseModel):
@@ -80,6 +105,7 @@ class Refusal(BaseModel):
 
 class Words(BaseModel):
     words: list[Word]
+    warnings: list[Notice]
 
 
 class WordsBatch(BaseModel):

@@ -15,6 +15,7 @@ class Limits:
     max_targets: int = _setting(10_000, "most targets for one text")
     max_items: int = _setting(256, "most items in a batch")
     max_k: int = _setting(1000, "largest k and top_k")
+    max_senses: int = _setting(100_000, "most senses in an answer, beyond one for each character")
     max_queue: int = _setting(64, "requests that may be at the encoder or waiting for it")
 
 

@@ -1,16 +1,18 @@
 """The routes that run the encoder, and so pass through the queue."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
 from pydantic import BaseModel
 
 from metasense.app.engine.model import Model
+from metasense.app.engine.question import Question, TooLargeError
 from metasense.app.engine.results import Comparison
 from metasense.app.engine.scheduler import AbandonedError
 from metasense.app.http import schemas
-from metasense.app.http.refusals import REFUSED, TooLargeError, documented, explain
+from metasense.app.http.refusals import REFUSED, documented, explain
 from metasense.app.http.service import Service, service_of
 
 router = APIRouter(tags=["Text"], responses=documented(400, 401, 413, 422, 429))
@@ -28,10 +30,7 @@ def _check(
     body: schemas.DisambiguateRequest | schemas.WicRequest | schemas.SearchRequest, service: Service
 ) -> None:
     limits = service.settings.limits
-    texts = (
-        [body.sentence1, body.sentence2] if isinstance(body, schemas.WicRequest) else [body.text]
-    )
-    _check_size("characters", max(map(len, texts)), limits.max_text_chars)
+    _check_size("characters", body.characters, limits.max_text_chars)
     if isinstance(body, schemas.DisambiguateRequest):
         _check_size("targets", len(body.targets or ()), limits.max_targets)
         service.check_count("top_k", body.top_k)
@@ -39,11 +38,12 @@ def _check(
         service.check_count("k", body.k)
 
 
-def _words(model: Model, body: schemas.DisambiguateRequest) -> schemas.Words:
-    words = model.disambiguate(
-        body.text, body.targets, top_k=body.top_k, min_confidence=body.min_confidence
-    )
-    return schemas.Words(words=words)
+def _words(model: Model, body: schemas.DisambiguateRequest, spare_senses: int) -> schemas.Words:
+    """A long text may have a long answer; a short one may not have a huge one."""
+    most_senses = spare_senses + body.characters
+    question = Question(body.top_k, body.min_confidence, body.prior, most_senses=most_senses)
+    words = model.answer(body.tokens or body.text or "", body.targets, question)
+    return schemas.Words(words=words, warnings=words.warnings)
 
 
 def _comparison(model: Model, body: schemas.WicRequest) -> Comparison:
@@ -81,7 +81,8 @@ async def disambiguate(body: schemas.DisambiguateRequest, request: Request) -> R
     """Give the sense of each target, or of every content word, in text order."""
     service = service_of(request)
     _check(body, service)
-    return await service.admission.run(request, lambda: _words(service.model, body))
+    spare = service.settings.limits.max_senses
+    return await service.admission.run(request, lambda: _words(service.model, body, spare))
 
 
 @router.post("/wic", response_model=Comparison)
@@ -107,7 +108,9 @@ async def search(body: schemas.SearchRequest, request: Request) -> Response:
 async def disambiguate_batch(body: schemas.DisambiguateBatch, request: Request) -> Response:
     """One result or one error for each item."""
     service = service_of(request)
-    results = _batch(service, body.items, schemas.DisambiguateRequest, _words)
+    spare = service.settings.limits.max_senses // max(1, len(body.items))
+    answer = partial(_words, spare_senses=spare)
+    results = _batch(service, body.items, schemas.DisambiguateRequest, answer)
     return await service.admission.run(request, lambda: schemas.WordsBatch(results=results()))
 
 

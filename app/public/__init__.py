@@ -46,22 +46,26 @@ __all__ = [
 def load(
     store: str | os.PathLike[str] | None = None,
     *,
+    model: str | None = None,
     wordnet: str | os.PathLike[str] | None = None,
     encoder: str | None = None,
     device: Literal["auto", "cpu", "cuda"] = "auto",
     threads: int | None = None,
 ) -> "Model":
-    """Open a store, by default the bundled one. Its encoder loads when text first arrives."""
+    """Open a store, by default the bundled one. Its encoder loads when text first arrives.
+
+    `model` is "fast", "base" (the default) or "large".
+    """
     from metasense.app.engine.model import Model
-    from metasense.app.engine.options import Options
-    from metasense.store.format.storage import BUNDLED_STORE
+    from metasense.app.engine.options import Options, store_of
 
     options = Options(
-        store=BUNDLED_STORE if store is None else Path(store),
+        store=store_of(store, model),
         wordnet=None if wordnet is None else Path(wordnet),
         encoder=encoder,
         device=device,
         threads=threads,
+        model=model,
     )
     return Model(options)
 

@@ -1,7 +1,9 @@
 """The encoder that training and serving share, over either of two back ends."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +13,19 @@ from metasense.store.encoder.spec import Backend, EncoderSpec, Precision, Runtim
 from metasense.store.errors import ResourceError, require_training_extra
 
 
+def config_of(spec: EncoderSpec) -> dict[str, Any]:
+    if spec.own.is_whole:
+        return dict(json.loads(spec.own.text("config.json")))
+    return hub.encoder_config(spec.name, spec.revision)
+
+
 class Encoder:
     """Word pieces in, hidden states out. Safe to share between threads."""
 
     def __init__(
         self, spec: EncoderSpec, *, precision: Precision = "int8", device: str = "cpu"
     ) -> None:
-        config = hub.encoder_config(spec.name, spec.revision)
+        config = config_of(spec)
         depth = config.get("num_hidden_layers") or config.get("n_layer") or config["n_layers"]
         if not all(-depth - 1 <= layer <= depth for layer in spec.layers):
             raise ResourceError(
@@ -28,7 +36,11 @@ class Encoder:
         self.spec = spec
         self.width: int = config.get("hidden_size") or config.get("d_model") or config["dim"]
         self._layers = layers
-        self.cutter = PieceCutter(hub.encoder_file(spec.name, spec.revision, "tokenizer.json"))
+        self.cutter = PieceCutter(
+            spec.own.text("tokenizer.json")
+            if spec.own.is_whole
+            else hub.encoder_file(spec.name, spec.revision, "tokenizer.json")
+        )
         self._backend: Backend
         if device == "cpu" and onnx_graph.supports(config):
             from metasense.store.encoder.onnx_backend import OnnxBackend
@@ -45,14 +57,16 @@ class Encoder:
     @cached_property
     def identity(self) -> str:
         """Changes whenever the states would: with the weights, the layers or the runtime."""
-        name = self.spec.name
-        return (
-            f"{name} {hub.weights_version(name, self.spec.revision)} {self._layers} {self.runtime}"
-        )
+        name, own = self.spec.name, self.spec.own
+        published = "" if own.is_whole else hub.weights_version(name, self.spec.revision)
+        return f"{name} {published} {own.digest} {self._layers} {self.runtime}"
+
+    def encode_wrapped(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
+        """As `encode`, with the states of the control tokens too."""
+        return self._backend.states([self.cutter.wrap(window) for window in windows])
 
     def encode(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
         """One (pieces, layers, width) array for each window of ids, control tokens left out."""
         skipped = len(self.cutter.opening)
-        encoded = self._backend.states([self.cutter.wrap(window) for window in windows])
-        pairs = zip(windows, encoded, strict=True)
+        pairs = zip(windows, self.encode_wrapped(windows), strict=True)
         return [states[skipped : skipped + len(window)] for window, states in pairs]

@@ -1,7 +1,8 @@
 """The CPU back end: ONNX Runtime over a graph assembled in memory."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,20 @@ def _plain_name(name: str, model_type: str) -> str:
     return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
 
 
+@contextmanager
+def _published_weights(spec: EncoderSpec, model_type: str) -> Iterator[Callable[[str], np.ndarray]]:
+    if spec.own.is_whole:
+        yield {}.__getitem__
+        return
+    path = hub.encoder_file(spec.name, spec.revision, "model.safetensors")
+    try:
+        with safe_open(path, "np") as weights:
+            names = {_plain_name(name, model_type): name for name in weights.keys()}  # noqa: SIM118
+            yield lambda name: weights.get_tensor(names[name]).astype(np.float32, copy=False)
+    except (SafetensorError, KeyError, OSError) as error:
+        raise hub.damaged_file(path, error) from error
+
+
 class OnnxBackend:
     def __init__(
         self,
@@ -30,18 +45,9 @@ class OnnxBackend:
         *,
         int8: bool,
     ) -> None:
-        path = hub.encoder_file(spec.name, spec.revision, "model.safetensors")
-        try:
-            with safe_open(path, "np") as weights:
-                names = {_plain_name(name, config["model_type"]): name for name in weights.keys()}  # noqa: SIM118
-                builder = GraphBuilder(
-                    config,
-                    lambda name: weights.get_tensor(names[name]).astype(np.float32, copy=False),
-                    int8=int8,
-                )
-                graph = builder.build(layers)
-        except (SafetensorError, KeyError, OSError) as error:
-            raise hub.damaged_file(path, error) from error
+        with _published_weights(spec, config["model_type"]) as published:
+            builder = GraphBuilder(config, published, spec.own, int8=int8)
+            graph = builder.build(layers)
         options = onnxruntime.SessionOptions()
         # One call for each core is faster than all cores on one call.
         options.intra_op_num_threads = 1

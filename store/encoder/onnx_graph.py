@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 from onnx import TensorProto, helper
 
-ARCHITECTURES = frozenset({"bert", "roberta", "mpnet"})
-# Eight-bit weights overflow the 16-bit sums of x86 CPUs without VNNI; seven bits cannot.
-WEIGHT_LEVELS = 63
+from metasense.store.encoder.own_weights import WEIGHT_LEVELS, OwnWeights, quantised
+
+ARCHITECTURES = frozenset({"bert", "roberta", "xlm-roberta", "mpnet"})
 ACTIVATION_LEVELS = 127
 _FUSED = "com.microsoft"
 _BERT_ATTENTION = ("self.query", "self.key", "self.value", "output.dense", "output.")
@@ -31,10 +31,11 @@ class GraphBuilder:
     """Maps `ids` (batch, pieces; no padding) to `states` (batch, pieces, layers, width)."""
 
     def __init__(
-        self, config: Mapping[str, Any], weight: Callable[[str], np.ndarray], *, int8: bool
+        self, config: Mapping[str, Any], published: Callable[[str], np.ndarray], own: OwnWeights, *, int8: bool
     ) -> None:
         self._config = config
-        self._weight = weight
+        self._published = published
+        self._own = own
         self._int8 = int8
         self._nodes: list[Any] = []
         self._inline: list[Any] = []
@@ -61,6 +62,12 @@ class GraphBuilder:
         model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
         return bytes(model.SerializeToString())
 
+    def _weight(self, name: str) -> np.ndarray:
+        return self._own.weight(name, self._published)
+
+    def _codes(self, name: str) -> tuple[np.ndarray, np.ndarray]:
+        return self._own.codes(name) or quantised(self._weight(name), WEIGHT_LEVELS)
+
     def _embeddings(self, length: str) -> str:
         kind = self._config["model_type"]
         positions = self._weight("embeddings.position_embeddings.weight")
@@ -69,8 +76,15 @@ class GraphBuilder:
         if kind != "mpnet":
             positions = positions + self._weight("embeddings.token_type_embeddings.weight")[0]
         used = self._op("Slice", self._constant(positions), self._integers(0), length)
-        table = self._constant(self._weight("embeddings.word_embeddings.weight"))
-        return self._add_and_norm(self._op("Gather", table, "ids"), used, "embeddings.")
+        return self._add_and_norm(self._word_embeddings(), used, "embeddings.")
+
+    def _word_embeddings(self) -> str:
+        name = "embeddings.word_embeddings.weight"
+        if (stored := self._own.codes(name)) is None:
+            return self._op("Gather", self._constant(self._weight(name)), "ids")
+        codes, scales = (self._constant(part) for part in (stored[0], stored[1][:, None]))
+        rows = self._op("Cast", self._op("Gather", codes, "ids"), to=TensorProto.FLOAT)
+        return self._op("Mul", rows, self._op("Gather", scales, "ids"))
 
     def _distance_bias(self, length: str) -> str:
         """MPNet's attention bias: 16 buckets each way, exact to 8 pieces and logarithmic to 128."""
@@ -105,22 +119,21 @@ class GraphBuilder:
             self._op("Add", state, skip),
             self._constant(self._weight(f"{prefix}LayerNorm.weight")),
             self._constant(self._weight(f"{prefix}LayerNorm.bias")),
-            epsilon=self._config["layer_norm_eps"],
+            epsilon=self._config.get("layer_norm_eps", 1e-12),
         )
 
     def _dense(self, state: str, *names: str) -> str:
-        matrix = np.concatenate([self._weight(f"{name}.weight") for name in names])
         bias = np.concatenate([self._weight(f"{name}.bias") for name in names])
         if self._int8:
-            product = self._int8_product(state, matrix)
+            parts = zip(*(self._codes(f"{name}.weight") for name in names), strict=True)
+            product = self._int8_product(state, *map(np.concatenate, parts))
         else:
+            matrix = np.concatenate([self._weight(f"{name}.weight") for name in names])
             product = self._op("MatMul", state, self._constant(matrix.T))
         return self._op("Add", product, self._constant(bias))
 
-    def _int8_product(self, state: str, matrix: np.ndarray) -> str:
+    def _int8_product(self, state: str, codes: np.ndarray, scales: np.ndarray) -> str:
         """Each word piece gets its own scale, so that its result ignores its batch-mates."""
-        scales = np.maximum(np.abs(matrix).max(axis=1), 1e-12) / WEIGHT_LEVELS
-        weights = np.rint(matrix / scales[:, None]).astype(np.int8).T
         peak = self._op("ReduceMax", self._op("Abs", state), axes=[-1])
         peak = self._op("Max", peak, self._constant(np.array(1e-12, np.float32)))
         step = self._constant(np.array(1 / ACTIVATION_LEVELS, np.float32))
@@ -129,9 +142,9 @@ class GraphBuilder:
         product = self._op(
             "MatMulIntegerToFloat",
             self._op("QuantizeLinear", scaled, step, zero),
-            self._constant(weights),
+            self._constant(codes.T),
             step,
-            self._constant(scales.astype(np.float32)),
+            self._constant(scales),
             zero,
             domain=_FUSED,
         )

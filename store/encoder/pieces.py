@@ -37,11 +37,15 @@ class Pieces:
 class PieceCutter:
     """A tokenizer that is configured once, so threads can share it."""
 
-    def __init__(self, path: Path) -> None:
-        try:
-            self._tokenizer = Tokenizer.from_file(str(path))
-        except Exception as error:  # The library raises the bare base class.
-            raise damaged_file(path, error) from error
+    def __init__(self, source: Path | str) -> None:
+        """From a tokenizer.json, or from its content."""
+        if isinstance(source, str):
+            self._tokenizer = Tokenizer.from_str(source)
+        else:
+            try:
+                self._tokenizer = Tokenizer.from_file(str(source))
+            except Exception as error:  # The library raises the bare base class.
+                raise damaged_file(source, error) from error
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         sample = self._tokenizer.encode("a")

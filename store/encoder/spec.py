@@ -7,6 +7,8 @@ from typing import Literal, Protocol
 
 import numpy as np
 
+from metasense.store.encoder.own_weights import NO_WEIGHTS, OwnWeights
+
 Precision = Literal["int8", "float32"]
 
 
@@ -17,6 +19,7 @@ class EncoderSpec:
     name: str
     revision: str | None = None
     layers: tuple[int, ...] = (-4, -3, -2, -1)
+    own: OwnWeights = NO_WEIGHTS
 
 
 class Runtime(StrEnum):

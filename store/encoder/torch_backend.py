@@ -1,10 +1,12 @@
 """The back end for CUDA, and for architectures that have no ONNX graph here."""
 
+import json
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel
+from transformers import AutoConfig, AutoModel
 from transformers.utils import logging as transformers_logging
 
 from metasense.store.encoder.spec import EncoderSpec
@@ -13,19 +15,32 @@ from metasense.store.errors import ResourceError, first_line
 _PADDED_PIECES_IN_A_CALL = {"cpu": 512, "cuda": 16_384}
 
 
-class TorchBackend:
-    def __init__(self, spec: EncoderSpec, layers: Sequence[int], device: str) -> None:
-        transformers_logging.set_verbosity_error()
-        try:
+def torch_model(spec: EncoderSpec) -> Any:
+    """The encoder in float32, with the reader's own weights in place."""
+    transformers_logging.set_verbosity_error()
+    try:
+        if spec.own.is_whole:
+            config = AutoConfig.for_model(**json.loads(spec.own.text("config.json")))
+            model = AutoModel.from_config(config)
+        else:
             model = AutoModel.from_pretrained(
                 spec.name, revision=spec.revision, dtype=torch.float32
             )
-        except (OSError, ValueError) as error:
-            raise ResourceError(
-                f"Cannot load the encoder {spec.name} ({first_line(error)}). Check the name and "
-                "the connection to huggingface.co, or pass a folder that holds it with --encoder."
-            ) from error
-        self._model = model.to(device).eval()
+    except (OSError, ValueError) as error:
+        raise ResourceError(
+            f"Cannot load the encoder {spec.name} ({first_line(error)}). Check the name and "
+            "the connection to huggingface.co, or pass a folder that holds it with --encoder."
+        ) from error
+    parameters = dict(model.named_parameters())
+    for name, parameter in parameters.items():
+        # The copy matters: weights that stay mapped from their file run several times slower.
+        parameter.data = torch.tensor(spec.own.weight(name, lambda n: parameters[n].data.numpy()))
+    return model
+
+
+class TorchBackend:
+    def __init__(self, spec: EncoderSpec, layers: Sequence[int], device: str) -> None:
+        self._model = torch_model(spec).to(device).eval()
         self._layers = layers
         self._device = device
 

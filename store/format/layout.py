@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from metasense.store.encoder.own_weights import OwnWeights
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.format.hdf5 import Arrays
 from metasense.store.format.reader import Reader
@@ -46,6 +47,10 @@ class Group:
 
     def __getitem__(self, name: str) -> np.ndarray:
         return self.arrays[self.prefix + name]
+
+    def members(self) -> Arrays:
+        below = (name for name in self.arrays if name.startswith(self.prefix))
+        return {name.removeprefix(self.prefix): self.arrays[name] for name in below}
 
     def put(self, **arrays: np.ndarray) -> None:
         self.arrays.update({self.prefix + name: array for name, array in arrays.items()})
@@ -141,7 +146,11 @@ def write_reader(name: str, reader: Reader, group: Group) -> None:
         "thresholds": {
             "least_class_probability": classes.least_probability,
             "function_word": classes.sure_function_word,
+            "likely_function_word": classes.likely_function_word,
+            "name": classes.sure_name,
             "phrase": phrases.sure,
+            "particle": phrases.sure_particle,
+            "least_confidence": reader.least_confidence,
         },
         "about": reader.about,
     }
@@ -153,7 +162,11 @@ def write_reader(name: str, reader: Reader, group: Group) -> None:
         temperature=context.temperature,
         cue_weights=context.cue_weights,
         prior=context.prior,
+        short_text_factors=context.short_text_factors,
     )
+    (group / "weights").put(**encoder.own.arrays)
+    if reader.absence_head:
+        _write_classifier(reader.absence_head, group / "absence")
     _write_classifier(classes.classifier, group / "word_classes")
     _write_classifier(phrases.classifier, group / "phrases/classifier")
     (group / "phrases").put(log_odds=phrases.log_odds)
@@ -167,7 +180,12 @@ def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
     encoder, windows, thresholds = header["encoder"], header["windows"], header["thresholds"]
     return header["name"], Reader(
         space_id=header.get("space", own_space),
-        encoder=EncoderSpec(encoder["name"], encoder["revision"], tuple(encoder["layers"])),
+        encoder=EncoderSpec(
+            encoder["name"],
+            encoder["revision"],
+            tuple(encoder["layers"]),
+            OwnWeights((group / "weights").members()),
+        ),
         reading=Reading(
             tuple(header["layer_weights"]),
             WindowSizes(windows["packed"], windows["longest"], windows["margin"]),
@@ -176,22 +194,28 @@ def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
         reference=group["reference"],
         standardiser=Standardiser(group["standardiser/mean"], group["standardiser/deviation"]),
         context_head=ContextHead(
-            context["projection"], context["temperature"], context["cue_weights"], context["prior"]
+            context["projection"], context["temperature"], context["cue_weights"], context["prior"],
+            context.members().get("short_text_factors", np.empty((0, 2), np.float32)),
         ),
         class_head=WordClassHead(
             _read_classifier(group / "word_classes"),
             tuple(map(WordClass, header["word_classes"])),
             thresholds["least_class_probability"],
             thresholds["function_word"],
+            thresholds.get("likely_function_word"),
+            thresholds.get("name", 0.0),
         ),
         phrase_head=PhraseHead(
             _read_classifier(group / "phrases/classifier"),
             group["phrases/log_odds"],
             thresholds["phrase"],
+            thresholds.get("particle"),
         ),
         wic_head=WicHead(
             _read_classifier(group / "wic/with_senses"),
             _read_classifier(group / "wic/without_senses"),
         ),
         about=header["about"],
+        absence_head=_read_classifier(group / "absence") if "absence/bias" in group else None,
+        least_confidence=thresholds.get("least_confidence", 0.0),
     )

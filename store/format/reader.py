@@ -10,6 +10,7 @@ from metasense.store.encoder.encoder import Encoder
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.scoring.contexts import Passage, Reading
 from metasense.store.scoring.heads import (
+    Classifier,
     ContextHead,
     PhraseHead,
     Standardiser,
@@ -41,6 +42,10 @@ class Reader:
     wic_head: WicHead
     #: How it was made and its development scores, as JSON values.
     about: Mapping[str, Any]
+    #: Gives the chance that no candidate fits, from `Scorer.absence_features`.
+    absence_head: Classifier | None = None
+    #: A sense below this is never the answer.
+    least_confidence: float = 0.0
 
     def __post_init__(self) -> None:
         if len(self.phrase_head.log_odds) != self.known_senses:
@@ -51,7 +56,7 @@ class Reader:
         return len(self.context_head.prior)
 
     def scorer(self, space: SenseSpace) -> Scorer:
-        return Scorer(space, self.context_head, self.class_head)
+        return Scorer(space, self.context_head)
 
     def extended(self, inventory: Inventory, kept: int) -> "Reader":
         """For an inventory whose first `kept` senses it knows; the others are a glossary's."""

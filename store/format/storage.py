@@ -1,8 +1,9 @@
 """Read and write stores."""
 
+from dataclasses import replace
 from pathlib import Path
 
-from metasense.store.errors import StoreError, first_line
+from metasense.store.errors import InputError, StoreError, first_line
 from metasense.store.format import layout
 from metasense.store.format.contents import Store
 from metasense.store.format.hdf5 import read_arrays, write_arrays
@@ -12,8 +13,10 @@ from metasense.store.format.reader import Reader
 from metasense.store.senses.space import SenseSpace
 from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
 
-_BUNDLED = Path(__file__).parents[1] / "bundled"
-BUNDLED_SPACE = _BUNDLED / "default.h5"
+BUNDLED = Path(__file__).parents[1] / "bundled"
+BUNDLED_SPACE = BUNDLED / "default.h5"
+MODELS = ("fast", "base", "large")
+DEFAULT_MODEL = "base"
 BUNDLED_STORE = BUNDLED_SPACE
 _DAMAGE = (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError)
 
@@ -76,3 +79,30 @@ def read_store(path: Path) -> Store:
             f"The store {path} is cut off or damaged ({first_line(error)}). "
             "Copy it again, or make a new one with `metasense train`."
         ) from error
+
+
+def bundled_model(name: str) -> Path:
+    if name not in MODELS:
+        raise InputError(f"There is no model {name!r}. Choose one of {', '.join(MODELS)}.")
+    path = BUNDLED / f"{name}.h5"
+    return path if path.exists() else BUNDLED_SPACE
+
+
+def bundled_reader(path: Path, space: SenseSpace) -> Reader:
+    """A bundled reader fits the bundled space, and any that a glossary has made of it."""
+    _, reader = layout.read_reader(Group(read_arrays(path, FORMAT_VERSION).arrays) / "readers" / 0, None)
+    if reader.space_id != space.id:
+        raise StoreError(
+            f"The bundled reader {path.stem!r} does not fit this store, whose vectors are its own. "
+            "Use the store's reader, or leave out the store."
+        )
+    return reader.extended(space.inventory, space.inventory.first_own)
+
+
+def open_store(path: Path, model: str | None) -> Store:
+    """With a `model`, that reader alone: the store's own of that name, or else the bundled one."""
+    store = read_store(path)
+    if model is None:
+        return store
+    reader = store.readers.get(model) or bundled_reader(bundled_model(model), store.space)
+    return replace(store, readers={model: reader})

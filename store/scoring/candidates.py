@@ -47,5 +47,11 @@ class Candidates:
     def owners(self) -> np.ndarray:
         return np.repeat(np.arange(len(self)), np.diff(self.bounds))
 
+    def peaks(self, values: np.ndarray) -> np.ndarray:
+        """Each use's largest value, and at least 0."""
+        peaks = np.zeros(len(self), values.dtype)
+        np.maximum.at(peaks, self.owners, values)
+        return peaks
+
     def entries(self, use: int) -> slice:
         return slice(self.bounds[use], self.bounds[use + 1])

@@ -53,11 +53,18 @@ class Passage:
         plain: PlainText,
         sentence_starts: Sequence[int],
         spans: Sequence[Offsets],
+        *,
+        strict: bool = True,
     ) -> None:
+        """Unless `strict`, a span that the encoder has no piece for borrows a neighbour's."""
         self._weights = np.array(reading.layer_weights, np.float32) / sum(reading.layer_weights)
         self._pieces = cutter.cut(plain)
         self._ranges = self._pieces.covering(np.array(spans, np.int64).reshape(-1, 2))
-        for at in np.flatnonzero(self._ranges[:, 0] == self._ranges[:, 1])[:1]:
+        empty = np.flatnonzero(self._ranges[:, 0] == self._ranges[:, 1])
+        if len(empty) and not strict and len(self._pieces):
+            self._ranges[empty] = self._ranges[empty].clip(max=len(self._pieces) - 1) + np.arange(2)
+            empty = empty[:0]
+        for at in empty[:1]:
             start, end = spans[at]
             raise InputError(
                 f"The span {start} to {end} covers {plain.source[start:end][:40]!a}, which holds "
@@ -74,6 +81,13 @@ class Passage:
     def ids(self, window: Window) -> np.ndarray:
         return self._pieces.ids[window.lo : window.hi]
 
+    def ranges_in(self, window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Which spans a window holds, and there the ranges of their pieces and sentences."""
+        here, first = np.flatnonzero(self._homes == window), self.windows[window].lo
+        after = np.searchsorted(self._bounds, self._ranges[here, 0], side="right")
+        around = np.stack([self._bounds[after - 1], self._bounds[after]], axis=1)
+        return here, self._ranges[here] - first, around - first
+
     def read(self, encode: Encode) -> Contexts:
         """Encode only the windows that hold a span. Their states may arrive one by one."""
         needed = np.unique(self._homes).tolist()
@@ -87,16 +101,13 @@ class Passage:
             mixed = np.einsum("l,plw->pw", self._weights, states.astype(np.float32, copy=False))
             if not word.size:
                 word, sentence = np.zeros((2, len(self._ranges), mixed.shape[1]), np.float32)
-            here, first = np.flatnonzero(self._homes == at), self.windows[at].lo
-            after = np.searchsorted(self._bounds, self._ranges[here, 0], side="right")
-            around = np.stack([self._bounds[after - 1], self._bounds[after]], axis=1)
-            word[here] = _means(mixed, self._ranges[here] - first)
-            sentence[here] = _means(mixed, around - first)
+            here, own, around = self.ranges_in(at)
+            word[here], sentence[here] = averaging(own, len(mixed)) @ mixed, averaging(around, len(mixed)) @ mixed
         return Contexts(word, sentence)
 
 
-def _means(states: np.ndarray, ranges: np.ndarray) -> np.ndarray:
-    """The mean of each range of rows; the part of a range outside the window is left out."""
-    lo, hi = ranges.clip(0, len(states)).T[:, :, None]
-    places = np.arange(len(states))
-    return np.asarray((((lo <= places) & (places < hi)) / (hi - lo)).astype(np.float32) @ states)
+def averaging(ranges: np.ndarray, pieces: int) -> np.ndarray:
+    """The matrix that takes each range's mean. What lies outside the window is left out."""
+    lo, hi = ranges.clip(0, pieces).T[:, :, None]
+    places = np.arange(pieces)
+    return np.asarray(((lo <= places) & (places < hi)) / (hi - lo), np.float32)

@@ -1,7 +1,8 @@
 """The small learned parts that stand between the encoder and the sense vectors."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,13 @@ class Standardiser:
         return Contexts(*(unit((part - mean) / deviation) for part, mean, deviation in scaled))
 
 
+class Weights(NamedTuple):
+    """How far one text's context and the prior are trusted, against the usual."""
+
+    context: float = 1.0
+    prior: float = 1.0
+
+
 @dataclass(frozen=True)
 class ContextHead:
     """Scores a use against a sense: `temperature * cos(Q c, m(s)) + prior(s) + cues`."""
@@ -36,6 +44,13 @@ class ContextHead:
     cue_weights: np.ndarray
     #: One number for each sense, from how often the corpus shows it.
     prior: np.ndarray
+    #: Row n - 1 scales the temperature and the prior for a text of only n words.
+    short_text_factors: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.float32))
+
+    def for_text(self, words: int, prior_weight: float = 1.0) -> "Weights":
+        short = 0 < words <= len(self.short_text_factors)
+        on_context, on_prior = self.short_text_factors[words - 1].tolist() if short else (1, 1)
+        return Weights(on_context, on_prior * prior_weight)
 
     def queries(self, standardised: Contexts) -> np.ndarray:
         """Unit vectors in the senses' space."""
@@ -54,6 +69,8 @@ class Classifier:
     output: np.ndarray
 
     def logits(self, features: np.ndarray) -> np.ndarray:
+        """It reads the features that it was fitted to. Newer ones stand after those."""
+        features = features[..., : len(self.direct)]
         inner = np.maximum(features @ self.hidden + self.hidden_bias, 0)
         return np.asarray(features @ self.direct + inner @ self.output + self.bias)
 
@@ -66,7 +83,11 @@ class WordClass(StrEnum):
     ADJ = "adj"
     ADV = "adv"
     NAME = "name"
+    #: A name that WordNet may have, such as that of a country or a month.
+    PROPER_NOUN = "proper noun"
     FUNCTION_WORD = "function word"
+    #: Of a phrasal verb.
+    PARTICLE = "particle"
 
 
 #: Each class's column among the probabilities that `WordClassHead` gives.
@@ -82,13 +103,22 @@ class WordClassHead:
     least_probability: float
     #: Dropping a word loses an answer outright, so it needs more than an even chance.
     sure_function_word: float
+    #: From here on a word of raw text is answered as a function word. None: only when sure.
+    likely_function_word: float | None = None
+    #: A word is a name if that is its likeliest class, and at least this likely.
+    sure_name: float = 0.0
 
-    def probabilities(self, standardised: Contexts) -> np.ndarray:
+    def probabilities(self, words: np.ndarray, spelling: np.ndarray) -> np.ndarray:
         """(uses, classes). A class that the classifier does not know gets 0."""
-        found = np.zeros((len(standardised), len(COLUMN)), np.float32)
-        known = softmax(self.classifier.logits(standardised.word)).clip(self.least_probability)
+        found = np.zeros((len(words), len(COLUMN)), np.float32)
+        logits = self.classifier.logits(np.concatenate([words, spelling], axis=1))
+        known = softmax(logits).clip(self.least_probability)
         found[:, [COLUMN[word_class] for word_class in self.classes]] = known
         return found
+
+
+def function_word_chance(classes: np.ndarray) -> np.ndarray:
+    return np.asarray(classes[:, COLUMN[WordClass.FUNCTION_WORD] :].sum(axis=1))
 
 
 @dataclass(frozen=True)
@@ -100,6 +130,8 @@ class PhraseHead:
     log_odds: np.ndarray
     #: A wrong join loses an answer outright, so it needs more than an even chance.
     sure: float
+    #: The same for a verb and its particle, beside it or not. None: as for other phrases.
+    sure_particle: float | None = None
 
 
 @dataclass(frozen=True)

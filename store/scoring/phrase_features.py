@@ -1,32 +1,59 @@
-"""What the phrase classifier sees of a run of words."""
+"""What the phrase classifier sees of words that may be one lemma."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.scorer import Scorer
+from metasense.store.scoring.survey import Survey
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
-from metasense.store.senses.lexicon import fold
+from metasense.store.senses.lexicon import Lexicon, Phrase, fold
+from metasense.store.text.closed_classes import PARTICLES
 
-_SHAPES = 9
+
+def has_particle(phrase: Phrase, survey: Survey, inventory: Inventory) -> bool:
+    last = survey.prose.tokens[phrase.tokens[-1]]
+    is_verb = any(inventory.parts_of_speech[row] == "verb" for row in phrase.rows)
+    return len(phrase.tokens) == 2 and last.form.lower() in PARTICLES and is_verb
 
 
-def phrase_shape(inventory: Inventory, written: str, rows: Sequence[int]) -> list[bool]:
-    """What the phrase classifier knows of a phrase beside its vectors."""
+def _shape(inventory: Inventory, written: str, rows: Sequence[int]) -> list[bool]:
     parts = {inventory.parts_of_speech[row] for row in rows}
     proper = all(inventory.forms[row] != inventory.lemmas[row] for row in rows)
+    folded, words = fold(written), len(written.split())
     return [
         *(pos in parts for pos in PARTS_OF_SPEECH),
-        len(written.split()) == 1,
-        len(written.split()) > 2,
+        words == 1,
+        words > 2,
         proper and written.islower(),
         proper and not written.islower(),
-        any(inventory.lemmas[row] == fold(written) for row in rows),
+        any(inventory.lemmas[row] == folded for row in rows),
     ]
 
 
 def phrase_features(
-    whole: np.ndarray, last_word: np.ndarray, log_odds: np.ndarray, shapes: list[list[bool]]
+    survey: Survey, classes: np.ndarray, log_odds: np.ndarray, scorer: Scorer, lexicon: Lexicon
 ) -> np.ndarray:
-    """Standardised vectors of each phrase and of its last word, beside what is known of it."""
-    flags = np.array(shapes, np.float32).reshape(-1, _SHAPES)
-    return np.column_stack([whole, last_word, log_odds / 4, flags / 2]).astype(np.float32)
+    """A row for each of the survey's phrases. `classes` has one for each of its units."""
+    inventory, phrases, words = lexicon.inventory, survey.phrases, survey.contexts.word
+    whole = np.arange(survey.first_phrase, len(survey.forms))
+    first, last = (np.array([survey.unit_of[p.tokens[end]] for p in phrases]) for end in (0, -1))
+    shapes = np.array(
+        [_shape(inventory, survey.forms[at], p.rows) for at, p in zip(whole, phrases, strict=True)]
+    )
+    # An idiom is meant where its own senses fit better than those of its words.
+    units = np.concatenate([whole, first, last])
+    forms = [survey.forms[at] for at in units]
+    rows = [p.rows for p in phrases] + [lexicon.candidates(form) for form in forms[len(phrases) :]]
+    candidates = Candidates.of(inventory, forms, rows)
+    cosines = scorer.match(survey.contexts[units], candidates, classes[units]).cosines
+    best = candidates.peaks(cosines).reshape(3, -1).T
+    distances = np.array([(len(p.spans) > 1) * (p.tokens[-1] - p.tokens[0]) for p in phrases])
+    fitting = [(classes[at, : len(PARTS_OF_SPEECH)] * shapes[:, :4]).sum(axis=1) for at in (first, last)]
+    columns = (
+        *(words[whole], words[last], log_odds / 4, shapes / 2),
+        *(best, 2 * (best[:, :1] - best[:, 1:]), classes[first] / 2, classes[last] / 2, *fitting),
+        *(distances > 0, distances / 6, [has_particle(p, survey, inventory) / 2 for p in phrases]),
+    )
+    return np.column_stack(columns).astype(np.float32)

@@ -2,7 +2,7 @@
 
     P(sense) = P(its word class) * softmax(temperature * cosine + prior + cues)
 
-The softmax is over the use's candidates of that part of speech. Arrays have one entry for each
+The softmax is over the use's candidates of that class. Arrays have one entry for each
 candidate, and are NumPy's or, given another `Arithmetic`, another library's.
 """
 
@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from metasense.store.senses.inventory import PARTS_OF_SPEECH
+from metasense.store.scoring.heads import COLUMN
 
 Array = Any
 
@@ -44,8 +44,8 @@ NUMPY = _NumpyArithmetic()
 class ClassSupport(NamedTuple):
     """What the word classifier says of each candidate."""
 
-    #: The candidate's place in `PARTS_OF_SPEECH`.
-    pos: Array
+    #: The column of the word class that it competes in.
+    word_class: Array
     #: The probability that the word is of a class that may carry the candidate.
     probability: Array
 
@@ -63,7 +63,7 @@ def posterior(
 ) -> Array:
     """With no `support`, the part of speech is known and a use's probabilities add up to 1."""
     logits = temperature * cosines + (prior + cues @ cue_weights)
-    groups = owners if support is None else owners * len(PARTS_OF_SPEECH) + support.pos
+    groups = owners if support is None else owners * len(COLUMN) + support.word_class
     raised = arithmetic.exp(logits - arithmetic.peaks(logits, groups))
     within = raised / arithmetic.totals(raised, groups)
     return within if support is None else within * support.probability

@@ -7,12 +7,16 @@ import numpy as np
 
 from metasense.store.scoring.candidates import Candidates
 from metasense.store.scoring.contexts import Contexts
-from metasense.store.scoring.heads import COLUMN, ContextHead, WordClass, WordClassHead
+from metasense.store.scoring.heads import COLUMN, Classifier, ContextHead, Weights, WordClass
 from metasense.store.scoring.posterior import ClassSupport, posterior
 from metasense.store.scoring.wic_features import Belief
 from metasense.store.senses.space import SenseSpace
 
 _PAIRS_AT_ONCE = 8192
+_NOUN, _NAME, _PROPER, _FUNCTION = (
+    COLUMN[word_class]
+    for word_class in (WordClass.NOUN, WordClass.NAME, WordClass.PROPER_NOUN, WordClass.FUNCTION_WORD)
+)
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,8 @@ class Matches:
     #: (uses, width) unit vectors: of the words, and in the senses' space.
     words: np.ndarray
     queries: np.ndarray
-    #: (uses, word classes) probabilities.
-    classes: np.ndarray
+    #: (uses, word classes) probabilities. None if each use's candidates are of one known class.
+    classes: np.ndarray | None
     cosines: np.ndarray
 
 
@@ -33,7 +37,7 @@ class Scores:
     matches: Matches
     #: For each candidate, its probability if the word has any of these senses.
     shares: np.ndarray
-    #: For each use, the probability that it has: it may be a name, for one.
+    #: For each use, the probability that its class allows them: it may be a name, for one.
     fit: np.ndarray
 
     @cached_property
@@ -46,19 +50,14 @@ class Scores:
 class Scorer:
     space: SenseSpace
     context_head: ContextHead
-    class_head: WordClassHead
 
-    def __call__(
-        self, standardised: Contexts, candidates: Candidates, classes: np.ndarray | None = None
-    ) -> Scores:
-        return self.weigh(self.match(standardised, candidates, classes))
+    def __call__(self, standardised: Contexts, candidates: Candidates) -> Scores:
+        """For uses whose part of speech is known."""
+        return self.weigh(self.match(standardised, candidates, None))
 
     def match(
-        self, standardised: Contexts, candidates: Candidates, classes: np.ndarray | None = None
+        self, standardised: Contexts, candidates: Candidates, classes: np.ndarray | None
     ) -> Matches:
-        """`classes` spares running the word classifier a second time."""
-        if classes is None:
-            classes = self.class_head.probabilities(standardised)
         queries = self.context_head.queries(standardised)
         rows, owners = candidates.rows, candidates.owners
         cosines = np.empty(len(rows), np.float32)
@@ -69,24 +68,41 @@ class Scorer:
             )
         return Matches(candidates, standardised.word, queries, classes, cosines)
 
-    def weigh(self, matches: Matches) -> Scores:
+    def weigh(
+        self, matches: Matches, weights: Weights | None = None, vouched: np.ndarray | None = None
+    ) -> Scores:
+        """A caller who has `vouched` for a use's lemma has said that it is no name."""
         head, candidates, classes = self.context_head, matches.candidates, matches.classes
-        rows, owners = candidates.rows, candidates.owners
-        inventory = self.space.inventory
-        pos = inventory.pos_numbers[rows]
-        as_name = inventory.names_one_thing[rows] * classes[owners, COLUMN[WordClass.NAME]]
+        weights, owners = weights or Weights(), candidates.owners
+        vouched = np.zeros(len(candidates), bool) if vouched is None else vouched
         joint = posterior(
             owners=owners,
             cosines=matches.cosines,
-            temperature=head.temperature,
-            prior=head.prior[rows],
+            temperature=weights.context * head.temperature,
+            prior=weights.prior * head.prior[candidates.rows],
             cues=candidates.cues,
             cue_weights=head.cue_weights,
-            support=ClassSupport(pos, classes[owners, pos] + as_name),
+            support=None if classes is None else self._support(candidates, classes, vouched),
         )
         totals = np.bincount(owners, joint, len(candidates))
-        content = classes[:, : COLUMN[WordClass.FUNCTION_WORD]].sum(axis=1)
-        return Scores(matches, joint / totals[owners], (totals / content).clip(max=1))
+        fit = totals if classes is None else totals / classes[:, :_FUNCTION].sum(axis=1)
+        return Scores(matches, joint / totals[owners], np.where(vouched, 1, fit.clip(max=1)))
+
+    def _support(
+        self, candidates: Candidates, classes: np.ndarray, vouched: np.ndarray
+    ) -> ClassSupport:
+        inventory, rows, owners = self.space.inventory, candidates.rows, candidates.owners
+        column = inventory.pos_numbers[rows]
+        as_name = inventory.names_one_thing[rows] * classes[owners, _NAME]
+        if not classes[:, _PROPER].any():
+            return ClassSupport(column, classes[owners, column] + as_name)
+        # Proper nouns compete apart only where there are common ones too.
+        proper, noun = inventory.is_proper_noun[rows], column == _NOUN
+        has_common = np.bincount(owners, noun & ~proper, len(candidates)) > 0
+        apart = (has_common & ~vouched)[owners]
+        column = np.where(proper & apart, _PROPER, column)
+        either = (noun & ~apart) * classes[owners, _PROPER]
+        return ClassSupport(column, classes[owners, column] + either + as_name)
 
     def belief(self, scores: Scores, use: int) -> Belief:
         matches = scores.matches
@@ -95,3 +111,20 @@ class Scorer:
         return Belief(
             word, matches.queries[use], rows, self.space.vectors[rows], scores.shares[own]
         )
+
+    def absence_features(self, scores: Scores) -> np.ndarray:
+        """What tells that none of a use's candidates is right. All zero if it has none."""
+        candidates, cosines = scores.matches.candidates, scores.matches.cosines
+        prior, owners = self.context_head.prior[candidates.rows], candidates.owners
+        best = candidates.peaks(cosines)
+
+        def expected(values: np.ndarray) -> np.ndarray:
+            return np.bincount(owners, scores.shares * values, len(candidates))
+
+        count = np.log1p(np.diff(candidates.bounds))
+        columns = best, best**2, expected(cosines), expected(prior), expected(scores.shares), count
+        return np.column_stack(columns).astype(np.float32)
+
+    def absence(self, scores: Scores, head: Classifier) -> np.ndarray:
+        """For each use, the probability that its sense is none of its candidates."""
+        return np.asarray((1 + np.tanh(head.logits(self.absence_features(scores))[:, 0] / 2)) / 2)

@@ -107,6 +107,12 @@ class Inventory:
         return np.array(marks, bool)
 
     @cached_property
+    def is_proper_noun(self) -> np.ndarray:
+        """Whether WordNet writes the sense with a capital."""
+        capitals = np.array(list(map(str.__ne__, self.forms, self.lemmas)), bool)
+        return np.asarray(capitals & (self.pos_numbers == 0) & (np.arange(len(self)) < self.first_own))
+
+    @cached_property
     def pos_numbers(self) -> np.ndarray:
         """Each sense's place in `PARTS_OF_SPEECH`, or -1."""
         numbers: dict[str, int] = {pos: at for at, pos in enumerate(PARTS_OF_SPEECH)}

@@ -1,5 +1,6 @@
 """From words as they are written to the senses that they may carry."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -7,7 +8,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, Pos, as_lemma
-from metasense.store.text.prose import Offsets, Prose, Token
+from metasense.store.text.closed_classes import PARTICLES, STAND_INS
+from metasense.store.text.prose import Offsets, Prose, Role, Token
 from metasense.store.text.rules import TextRules
 from metasense.store.text.version1 import WORD, tokens_as_written
 
@@ -25,16 +27,34 @@ _ENDINGS: dict[Pos, list[tuple[str, str]]] = {
 }
 _ANY_ENDING = {pos: tuple(old for old, _ in rules) for pos, rules in _ENDINGS.items()}
 _REMEMBERED_WORDS = 50_000
+_LONGEST_LEMMA = 25
+
+
+#: Tried only on a word that no other rule explains.
+_RARE_ENDINGS: list[tuple[str, str, Pos]] = [
+    *[(old, new, "noun") for old, new in [("sful", "ful"), ("esful", "ful"), ("a", "um")]],
+    *[(old, new, "noun") for old, new in [("ae", "a"), ("ices", "ex"), ("es", "is"), ("oes", "o")]],
+    *[(old, "y", "adj") for old in ("ier", "iest")],
+    ("ied", "y", "verb"),
+]
+_DOUBLED = re.compile(r"([b-df-hj-np-tvz])\1(ed|ing|er|est)$")
+#: A noun's first word takes the plural only before one of these, as in "mothers-in-law".
+_AFTER_A_HEAD_NOUN = PARTICLES | {"of", "at", "to", "general", "martial", "laureate", "public"}
+_MOST_WORDS_BEFORE_A_PARTICLE = 5
 
 
 @dataclass(frozen=True)
 class Phrase:
-    """Tokens `first:last` of a text, which spell the lemmas of the senses in `rows`."""
+    """Tokens of a text that spell the lemmas of the senses in `rows`."""
 
-    first: int
-    last: int
-    offsets: Offsets
+    tokens: Sequence[int]
+    #: One span; or two, for a verb and the particle that stands apart from it.
+    spans: tuple[Offsets, ...]
     rows: tuple[int, ...]
+
+    @property
+    def offsets(self) -> Offsets:
+        return self.spans[0]
 
 
 def fold(text: str) -> str:
@@ -67,10 +87,27 @@ class Lexicon:
         own = inventory.lemmas[inventory.first_own :]
         self._own_words = {word for lemma in own for word in WORD.findall(lemma)}
         self.candidates = lru_cache(_REMEMBERED_WORDS)(self._candidates)
+        self._plain_senses = lru_cache(_REMEMBERED_WORDS)(lambda w: self._word_senses(fold(w)))
+        self._may_open = lru_cache(_REMEMBERED_WORDS)(
+            lambda word: any(base in self._openings for base, _ in self._readings(word))
+        )
         self._readings = lru_cache(_REMEMBERED_WORDS)(self._word_readings)
 
     def read(self, text: str) -> Prose:
-        return self.rules.read(text)
+        return self.rules.read(text, self)
+
+    def has(self, word: str) -> bool:
+        return bool(self._plain_senses(word))
+
+    def has_in_lower_case(self, word: str) -> bool:
+        return any(self.inventory.forms[row].islower() for row in self._plain_senses(word))
+
+    def has_in_capitals(self, word: str) -> bool:
+        return any(self.inventory.forms[row] == word for row in self._plain_senses(word))
+
+    def has_phrase(self, *words: str) -> bool:
+        tokens = [Token(0, 0, word, "-", Role.CONTENT) for word in words]
+        return any(len(phrase.tokens) == len(words) for phrase in self._phrases_from(tokens, 0))
 
     def _base_forms(self, form: str, pos: Pos) -> list[str]:
         """`form` itself and all that it may inflect: "saw" is both saw and see."""
@@ -83,12 +120,27 @@ class Lexicon:
         rows = self._word_senses(form)
         words = [word.span() for word in WORD.finditer(form)]
         for phrase in self._phrases_from(tokens_as_written(form.replace("_", " "), words), 0):
-            if phrase.last == len(words):
+            if len(phrase.tokens) == len(words):
                 rows += phrase.rows
         bare = form.removesuffix("'s").strip(".'\"_,;:!?()[]“”‘")
         for respelled in (bare, f"{bare}.", bare.replace("-", "").replace("_", "")):
             rows = rows or self._word_senses(respelled)
+        if self.rules.full_grammar and not rows and len(bare) < _LONGEST_LEMMA:
+            rows = self._rare_senses(bare)
         return tuple(dict.fromkeys(rows))
+
+    def _rare_senses(self, form: str) -> list[int]:
+        """Of a rare inflection, or of a compound that WordNet writes apart, as it does "x-ray"."""
+        bases = [
+            (form.removesuffix(old) + new, pos)
+            for old, new, pos in _RARE_ENDINGS
+            if form.endswith(old) and len(form) > 4
+        ]
+        if doubled := _DOUBLED.search(form):
+            bases.append((form[: doubled.start() + 1], "adj" if doubled[2] in {"er", "est"} else "verb"))
+        rows = [row for base, pos in bases for row in self.inventory.senses(base, pos)]
+        parted = (f"{form[:at]}{mark}{form[at:]}" for at in range(1, len(form) - 1) for mark in "-_")
+        return rows or [row for spelling in parted for row in self._word_senses(spelling)]
 
     def _word_senses(self, form: str) -> list[int]:
         return [
@@ -109,19 +161,50 @@ class Lexicon:
         ]
         for pos in PARTS_OF_SPEECH[:2] if self._own_words else ():
             inflected += [(s, pos) for s in regular_stems(form, pos) if s in self._own_words]
-        return [(form, None), *dict.fromkeys(inflected)]
+        stand_ins = STAND_INS.get(form, ()) if self.rules.full_grammar else ()
+        return [*((same, None) for same in (form, *stand_ins)), *dict.fromkeys(inflected)]
 
-    def phrases(self, tokens: Sequence[Token]) -> list[Phrase]:
-        """Every run of words that spells a multiword lemma. Runs may overlap."""
-        return [
-            phrase for first in range(len(tokens)) for phrase in self._phrases_from(tokens, first)
+    def phrases(self, tokens: Sequence[Token], run: range | None = None) -> list[Phrase]:
+        """Every run of words that spells a multiword lemma, and split verbs. They may overlap."""
+        run = range(len(tokens)) if run is None else run
+        found = [
+            phrase
+            for first in run
+            if self._may_open(tokens[first].form)
+            for phrase in self._phrases_from(tokens, first)
         ]
+        return found + list(self._split_verbs(tokens, run)) if self.rules.full_grammar else found
+
+    def _split_verbs(self, tokens: Sequence[Token], run: range) -> Iterator[Phrase]:
+        for last in run:
+            particle = tokens[last]
+            if (form := particle.form.lower()) not in PARTICLES or particle.gap != " ":
+                continue
+            for first in range(last - 2, max(last - 2 - _MOST_WORDS_BEFORE_A_PARTICLE, -1), -1):
+                if tokens[first + 1].gap.strip("-") not in {" ", ""}:
+                    break
+                rows = [
+                    row
+                    for base, pos in self._readings(tokens[first].form)
+                    if pos != "noun"
+                    for row in self.inventory.senses(f"{base}_{form}", "verb")
+                ]
+                if rows:
+                    spans = tokens[first][:2], particle[:2]
+                    yield Phrase((first, last), spans, tuple(dict.fromkeys(rows)))
+
+    def _may_inflect(self, pos: Pos, tokens: Sequence[Token], first: int, at: int) -> bool:
+        """In a noun it is the head that does, so "cuts rates" is no form of "cut rate"."""
+        if pos == "verb":
+            return at == first or tokens[at].gap == "-"
+        following = tokens[at + 1].form.lower() if at + 1 < len(tokens) else ""
+        return at > first or following in _AFTER_A_HEAD_NOUN
 
     def _phrases_from(self, tokens: Sequence[Token], first: int) -> Iterator[Phrase]:
         paths: list[tuple[str, Pos | None]] = [("", None)]
-        marks = set()
+        marks, strict = set(), self.rules.full_grammar
         for at in range(first, len(tokens)):
-            _, end, form, gap = tokens[at]
+            _, end, form, gap, _ = tokens[at]
             if at > first:
                 if gap.count("\n") > 1 or gap == " - ":
                     return
@@ -130,7 +213,12 @@ class Lexicon:
                 (f"{spelled} {base}".lstrip(), pos or implied)
                 for spelled, pos in paths
                 for base, implied in self._readings(form)
-                if pos is None or implied in (None, pos)
+                if implied is None
+                or (
+                    pos is None and self._may_inflect(implied, tokens, first, at)
+                    if strict
+                    else pos in (None, implied)
+                )
             ]
             rows = [
                 row
@@ -139,7 +227,8 @@ class Lexicon:
                 if all(mark == "-" or mark in lemma for mark in marks)
                 for row in self.inventory.senses(lemma, pos)
             ]
-            if rows:
-                yield Phrase(first, at + 1, (tokens[first].start, end), tuple(dict.fromkeys(rows)))
+            if rows and at > first:
+                span = tokens[first].start, end
+                yield Phrase(range(first, at + 1), (span,), tuple(dict.fromkeys(rows)))
             if not (paths := [path for path in paths if path[0] in self._openings]):
                 return

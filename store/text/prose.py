@@ -1,5 +1,7 @@
 """A text as a reader sees it, with the way back to the text as it was sent."""
 
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
@@ -10,6 +12,18 @@ import numpy as np
 Offsets = tuple[int, int]
 
 
+class Role(Enum):
+    """What a token's spelling alone says of whether it carries a sense."""
+
+    FUNCTION_WORD = auto()
+    #: Numerals, single letters and code. Of their senses, only a glossary's are ever meant.
+    SYMBOL = auto()
+    #: A function word or a content word, as the sentence decides.
+    EITHER = auto()
+    #: A content word or a name.
+    CONTENT = auto()
+
+
 class Token(NamedTuple):
     """A word or a clitic."""
 
@@ -17,8 +31,9 @@ class Token(NamedTuple):
     end: int
     #: Its spelling for the lexicon.
     form: str
-    #: What stands between it and the token before it.
+    #: What stands between it and the token before it. A blank line parts two sentences.
     gap: str
+    role: Role
 
 
 @dataclass(frozen=True)
@@ -34,6 +49,49 @@ class PlainText:
     def of(cls, source: str) -> "PlainText":
         places = np.arange(len(source) + 1)
         return cls(source, source, places[:-1], places[1:])
+
+    def rewritten(
+        self, pattern: re.Pattern[str], rewrite: Callable[[re.Match[str]], str]
+    ) -> "PlainText":
+        """Like `pattern.sub`. What changes its length comes, all of it, from the whole match."""
+        texts, starts, ends, done = [], [], [], 0
+        for match in pattern.finditer(self.text):
+            if (new := rewrite(match)) == match[0]:
+                continue
+            lo, hi = match.span()
+            kept = slice(done, hi if len(new) == hi - lo else lo)
+            texts += [self.text[done:lo], new]
+            starts.append(self.starts[kept])
+            ends.append(self.ends[kept])
+            if new and len(new) != hi - lo:
+                starts.append(np.full(len(new), self.starts[lo]))
+                ends.append(np.full(len(new), self.ends[hi - 1] if hi > lo else self.starts[lo]))
+            done = hi
+        if not texts:
+            return self
+        return PlainText(
+            self.source,
+            "".join([*texts, self.text[done:]]),
+            np.concatenate([*starts, self.starts[done:]]),
+            np.concatenate([*ends, self.ends[done:]]),
+        )
+
+    def covering(self, start: int, end: int) -> str:
+        """What became of a span of the source."""
+        return self.text[self.ends.searchsorted(start, "right") : self.starts.searchsorted(end)]
+
+
+class Vocabulary(Protocol):
+    """What the text rules may ask of a lexicon. Inflected forms count as their lemmas do."""
+
+    def has(self, word: str) -> bool: ...
+
+    def has_in_lower_case(self, word: str) -> bool:
+        """Whether it is an ordinary word, and not only a proper noun."""
+
+    def has_in_capitals(self, word: str) -> bool: ...
+
+    def has_phrase(self, *words: str) -> bool: ...
 
 
 class Prose(Protocol):
@@ -52,12 +110,5 @@ class Prose(Protocol):
     def spelling(self, start: int, end: int) -> str:
         """A span's spelling for the lexicon."""
 
-
-class Role(Enum):
-    """What a token's spelling alone says of whether it carries a sense."""
-
-    FUNCTION_WORD = auto()
-    #: Numerals and single letters are in WordNet, but in running text rarely mean its senses.
-    SYMBOL = auto()
-    #: A function word or a content word, as the sentence decides.
-    EITHER = auto()
+    def showing(self, spans: Sequence[Offsets]) -> "Prose":
+        """The same text, with its markup left in if one of the spans lies inside that."""

@@ -3,16 +3,22 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from metasense.store.text import version1
-from metasense.store.text.prose import Prose, Role
+from metasense.store.text import closed_classes, version1, version2
+from metasense.store.text.prose import Prose, Role, Vocabulary
 
 
 @dataclass(frozen=True)
 class TextRules:
     version: int
-    read: Callable[[str], Prose]
+    read: Callable[[str, Vocabulary], Prose]
     role: Callable[[str], Role]
+    #: Whether the lexicon knows rare inflections, and the grammar of phrases: which of their
+    #: words inflect, what "one's" stands for, and that a particle may leave its verb.
+    full_grammar: bool
 
 
-TEXT_RULES = {1: TextRules(1, version1.WrittenProse, version1.role)}
+TEXT_RULES = {
+    1: TextRules(1, version1.WrittenProse, version1.role, full_grammar=False),
+    2: TextRules(2, version2.NormalisedProse, closed_classes.role, full_grammar=True),
+}
 LATEST_RULES = TEXT_RULES[max(TEXT_RULES)]

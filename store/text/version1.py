@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from metasense.store.text.prose import Offsets, PlainText, Role, Token
+from metasense.store.text.prose import Offsets, PlainText, Role, Token, Vocabulary
 
 _PLAIN = dict.fromkeys("“”„«»", '"') | dict.fromkeys("‘’‚ʼ", "'") | dict.fromkeys("‐‑‒–—−", "-")
 _BRACKETS = {"-LRB-": "(", "-RRB-": ")"}
@@ -119,7 +119,7 @@ def role(form: str) -> Role:
 def tokens_as_written(text: str, words: Iterable[Offsets]) -> list[Token]:
     tokens, done = [], 0
     for start, end in words:
-        tokens.append(Token(start, end, text[start:end], text[done:start]))
+        tokens.append(Token(start, end, text[start:end], text[done:start], role(text[start:end])))
         done = end
     return tokens
 
@@ -127,7 +127,7 @@ def tokens_as_written(text: str, words: Iterable[Offsets]) -> list[Token]:
 class WrittenProse:
     """Words are found in the text as it was sent; only the encoder reads it respelled."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, _: Vocabulary | None = None) -> None:
         self._text = text
 
     @cached_property
@@ -144,3 +144,6 @@ class WrittenProse:
 
     def spelling(self, start: int, end: int) -> str:
         return self._text[start:end]
+
+    def showing(self, spans: Sequence[Offsets]) -> "WrittenProse":
+        return self

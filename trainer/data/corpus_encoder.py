@@ -1,6 +1,6 @@
 """Context vectors of training texts, read as the service reads them, through the cache."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +11,7 @@ from metasense.store.scoring.contexts import Contexts, Passage, Reading
 from metasense.store.scoring.heads import Standardiser
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.prose import Offsets
+from metasense.store.text.prose import Offsets, Prose
 from metasense.store.text.rules import TEXT_RULES
 from metasense.trainer.data.encoding_cache import CachedEncoder, open_encoder
 
@@ -69,9 +69,19 @@ class CorpusEncoder:
         firsts = range(0, len(texts), _TEXTS_IN_A_SHARD)
         return Contexts.join([self._nothing, *self.cache.map(shard, firsts, label)])
 
+    def texts(self, texts: Iterable[tuple[Prose, Sequence[Offsets]]]) -> Contexts:
+        """The sentences are found as in serving. All the texts of one call share a cache file."""
+        return self._read([self.passage(prose, spans) for prose, spans in texts])
+
+    def passage(
+        self, prose: Prose, spans: Sequence[Offsets], starts: Sequence[int] | None = None
+    ) -> Passage:
+        prose = prose.showing(spans)
+        cutter, starts = self.cache.encoder.cutter, starts or prose.sentence_starts
+        return Passage(cutter, self.reading, prose.plain, starts, spans)
+
     def _passage(self, text: str, starts: Sequence[int], spans: Sequence[Offsets]) -> Passage:
-        plain = self.lexicon.read(text).plain
-        return Passage(self.cache.encoder.cutter, self.reading, plain, starts, spans)
+        return self.passage(self.lexicon.read(text), spans, starts)
 
     def _read(self, passages: Sequence[Passage]) -> Contexts:
         """Every window is encoded, so that the cache serves any later choice of spans."""

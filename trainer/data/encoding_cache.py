@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -96,7 +97,8 @@ def prune(folder: Path, most_bytes: float) -> None:
 def open_encoder(spec: EncoderSpec, device: str) -> CachedEncoder:
     # A store must find an encoder's folder from any working folder.
     name = str(Path(spec.name).resolve()) if Path(spec.name).is_dir() else spec.name
-    pinned = EncoderSpec(name, hub.pinned_revision(spec.name, spec.revision), spec.layers)
+    revision = spec.revision if spec.own.is_whole else hub.pinned_revision(name, spec.revision)
+    pinned = replace(spec, name=name, revision=revision)
     encoder = Encoder(pinned, device=device)
     workers = 1 if encoder.runtime.wants_batches else usable_cores()
     folder = cache_folder() / "encodings"

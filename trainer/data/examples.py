@@ -1,8 +1,10 @@
 """WordNet's example sentences as tagged contexts."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
+from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.wordnet import WordNet
+from metasense.store.text.prose import Offsets
 from metasense.trainer.data.wic_data import fingerprint
 
 #: A held-out sentence this long is also looked for inside examples, and they inside it.
@@ -31,3 +33,21 @@ def usable_examples(wordnet: WordNet, held_out: Collection[str]) -> list[tuple[i
         for example in synset.examples
         if (mark := fingerprint(example)) and not is_held_out(mark)
     ]
+
+
+def tagged_examples(
+    wordnet: WordNet, lexicon: Lexicon, held_out: Collection[str]
+) -> Iterator[tuple[str, Offsets, int]]:
+    """Each example, its longest word or phrase that spells a lemma of its synset, and that sense."""
+    for synset, text in usable_examples(wordnet, held_out):
+        tokens = lexicon.read(text).tokens
+        matches = [((token.start, token.end), lexicon.candidates(token.form)) for token in tokens]
+        matches += [(p.offsets, p.rows) for p in lexicon.phrases(tokens) if len(p.spans) == 1]
+        own = [
+            (span, row)
+            for span, rows in matches
+            for row in rows
+            if wordnet.synset_of_row[row] == synset
+        ]
+        if own:
+            yield text, *min(own, key=lambda match: match[0][0] - match[0][1])

@@ -13,7 +13,7 @@ from metasense.store.scoring.contexts import Contexts
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
-from metasense.trainer.data.examples import usable_examples
+from metasense.trainer.data.examples import tagged_examples
 
 _STAND_INS_FOR_NAMES = frozenset({"person", "group", "location"})
 
@@ -102,25 +102,10 @@ def corpus_uses(
 
 
 def example_uses(wordnet: WordNet, encoder: CorpusEncoder, held_out: Collection[str]) -> Uses:
-    """Each example's longest word or phrase that spells a lemma of the example's synset."""
-    examples, lexicon = usable_examples(wordnet, held_out), encoder.lexicon
-    items, spans = [], []
-    for synset, text in examples:
-        tokens = lexicon.read(text).tokens
-        matches = [((token.start, token.end), lexicon.candidates(token.form)) for token in tokens]
-        matches += [(phrase.offsets, phrase.rows) for phrase in lexicon.phrases(tokens)]
-        own = [
-            (span, row)
-            for span, rows in matches
-            for row in rows
-            if wordnet.synset_of_row[row] == synset
-        ]
-        longest = sorted(own, key=lambda match: match[0][0] - match[0][1])[:1]
-        spans.append([span for span, _ in longest])
-        items += [Use(text[slice(*span)], (row,), stable_hash(text), True) for span, row in longest]
-    return Uses(
-        items, encoder.sentences([text for _, text in examples], spans, "Encoding examples")
-    )
+    examples = list(tagged_examples(wordnet, encoder.lexicon, held_out))
+    items = [Use(text[slice(*span)], (row,), stable_hash(text), True) for text, span, row in examples]
+    texts, spans = [text for text, _, _ in examples], [[span] for _, span, _ in examples]
+    return Uses(items, encoder.sentences(texts, spans, "Encoding examples"))
 
 
 def tags_every_class(document: Document) -> bool:

@@ -113,7 +113,7 @@ class _Batches:
         return values
 
 
-class _TorchArithmetic:
+class TorchArithmetic:
     """Lets the posterior that is served be the one that is trained."""
 
     def exp(self, values: torch.Tensor) -> torch.Tensor:
@@ -153,7 +153,7 @@ class _Ranker(nn.Module):
             cues=batch.cues,
             cue_weights=self.cue_weights,
             support=None,
-            arithmetic=_TorchArithmetic(),
+            arithmetic=TorchArithmetic(),
         )
         zeros = own.new_zeros(len(queries))
         losses = -zeros.index_add(0, batch.owners, shares * batch.right).log()

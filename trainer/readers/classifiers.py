@@ -15,6 +15,12 @@ def _array(tensor: torch.Tensor) -> np.ndarray:
     return np.ascontiguousarray(tensor.detach().cpu().numpy(), np.float32)
 
 
+def constant_classifier(classes: int) -> Classifier:
+    """It reads no feature, and finds every class alike."""
+    shapes = (0, classes), (classes,), (0, 0), (0,), (0, classes)
+    return Classifier(*(np.zeros(shape, np.float32) for shape in shapes))
+
+
 def fit_network(
     features: np.ndarray, labels: np.ndarray, classes: int, hidden: int, seed: int
 ) -> Classifier:

@@ -1,4 +1,4 @@
-"""Learn from a corpus's tags what raw text does not say: word classes, and multiword lemmas."""
+"""Learn what raw text does not say: word classes, and which words are used as one lemma."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,116 +6,111 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metasense.store.io.raganato import CorpusToken, Document
-from metasense.store.scoring.heads import (
-    COLUMN,
-    PhraseHead,
-    WordClass,
-    WordClassHead,
-)
-from metasense.store.scoring.phrase_features import phrase_features, phrase_shape
-from metasense.store.senses.inventory import PARTS_OF_SPEECH
-from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.prose import Offsets
+from metasense.store.scoring.class_features import SpellingFeatures
+from metasense.store.scoring.heads import COLUMN, PhraseHead, WordClass, WordClassHead
+from metasense.store.scoring.phrase_features import has_particle, phrase_features
+from metasense.store.scoring.scorer import Scorer
+from metasense.store.scoring.survey import Survey
+from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.lexicon import Phrase
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
-from metasense.trainer.data.uses import is_name, tags_every_class
-from metasense.trainer.readers.classifiers import fit_network
+from metasense.trainer.data.lessons import Lesson, Origin
+from metasense.trainer.data.syllabus import Shard
+from metasense.trainer.readers.classifiers import constant_classifier, fit_network
 
-NAME, FUNCTION_WORD = COLUMN[WordClass.NAME], COLUMN[WordClass.FUNCTION_WORD]
-_OPEN_TAGS = ("NOUN", "VERB", "ADJ", "ADV")
-_AUXILIARIES = frozenset(
-    "be have do can could may might must will would shall should ought get".split()  # noqa: SIM905
-)
-
-
-def _word_class(document: Document, token: CorpusToken, lexicon: Lexicon) -> int | None:
-    """None where the corpus does not say."""
-    if token.keys:
-        if is_name(document, token):
-            return NAME
-        return _OPEN_TAGS.index(token.tag) if token.tag in _OPEN_TAGS else None
-    written = document.text[token.start : token.end]
-    if token.tag not in _OPEN_TAGS or token.tag == "ADV":
-        return FUNCTION_WORD
-    pos = _OPEN_TAGS.index(token.tag)
-    inventory = lexicon.inventory
-    own = [
-        r
-        for r in lexicon.candidates(written)
-        if inventory.parts_of_speech[r] == PARTS_OF_SPEECH[pos]
-    ]
-    if token.tag == "VERB" and (not own or any(inventory.lemmas[r] in _AUXILIARIES for r in own)):
-        return FUNCTION_WORD
-    return pos if written.islower() else None
+# These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
+_CLASS_THRESHOLDS = {"sure_function_word": 0.95, "likely_function_word": 0.5, "sure_name": 0.5}
+_PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5}
 
 
-@dataclass
-class _Samples:
-    """One document's spans, with what is to be learned of each."""
+def fit_class_head(shards: Sequence[Shard], encoder: CorpusEncoder, seed: int) -> WordClassHead:
+    spelling = SpellingFeatures(encoder.lexicon)
 
-    classed: list[tuple[Offsets, int]]
-    #: A phrase's span, its last word's span, its senses, and whether it is used as one lemma.
-    phrases: list[tuple[Offsets, Offsets, tuple[int, ...], bool]]
+    def read(shard: Shard) -> np.ndarray:
+        texts = [
+            (encoder.lexicon.read(one.text), [(w.start, w.end) for w in one.labels if w.word_class])
+            for one in shard
+        ]
+        spelled = [
+            spelling(prose, spans, [prose.spelling(*span) for span in spans])
+            for prose, spans in texts
+        ]
+        return np.hstack([encoder.texts(texts).word, np.concatenate(spelled)], dtype=np.float16)
 
-
-def _samples(document: Document, lexicon: Lexicon) -> _Samples:
-    tokens = lexicon.read(document.text).tokens
-    words = [(token.start, token.end) for token in tokens]
-    starts = np.array([start for start, _ in words])
-    classed = []
-    for token in document.tokens:
-        inside = words[slice(*np.searchsorted(starts, [token.start, token.end]))]
-        if inside and (label := _word_class(document, token, lexicon)) is not None:
-            classed.append(((token.start, token.end), label))
-            if label == NAME and len(inside) > 1:
-                classed += [(span, NAME) for span in inside if document.text[span[0]].isupper()]
-    whole = {(token.start, token.end) for token in document.tagged}
-    phrases = []
-    for phrase in lexicon.phrases(tokens):
-        span = phrase.offsets
-        phrases.append((span, words[phrase.last - 1], phrase.rows, span in whole))
-    return _Samples(classed, phrases)
+    features = np.concatenate(list(encoder.cache.map(read, shards, "Reading word classes")))
+    labels = (label for shard in shards for lesson in shard for label in lesson.labels)
+    classes = np.array([COLUMN[label.word_class] for label in labels if label.word_class])
+    classifier = fit_network(features, classes, len(COLUMN), 128, seed)
+    return WordClassHead(classifier, tuple(WordClass), 1e-6, **_CLASS_THRESHOLDS)
 
 
-def _log_odds(joined: int, apart: int) -> float:
+def _is_joined(phrase: Phrase, lesson: Lesson, survey: Survey, inventory: Inventory) -> bool | None:
+    """None where the lesson does not say. Only a parser marks a split verb's particle."""
+    marked = (phrase.spans[0][0], phrase.spans[-1][1]) in lesson.joined
+    if lesson.origin is Origin.MODERN:
+        # To a parser, the "back" of "come back" is an adverb, which does not say either way.
+        known = has_particle(phrase, survey, inventory) and (marked or len(phrase.spans) > 1)
+        return marked if known else None
+    return marked if lesson.origin is Origin.CORPUS and len(phrase.spans) == 1 else None
+
+
+@dataclass(frozen=True)
+class _Sample:
+    lesson: Lesson
+    survey: Survey
+    joined: list[bool | None]
+
+    def counts(self, inventory: Inventory) -> Counter[tuple[str, bool | None]]:
+        pairs = zip(self.survey.phrases, self.joined, strict=True)
+        return Counter((inventory.lemmas[p.rows[0]], is_one) for p, is_one in pairs if len(p.spans) == 1)
+
+
+def _log_odds(counts: Counter[tuple[str, bool | None]], lemma: str, own: Counter[tuple[str, bool | None]]) -> float:
+    joined, apart = (counts[lemma, is_one] - own[lemma, is_one] for is_one in (True, False))
     return float(np.log((joined + 0.5) / (apart + 0.5)))
 
 
-def fit_raw_text_heads(
-    documents: Sequence[Document], encoder: CorpusEncoder, seed: int
-) -> tuple[WordClassHead, PhraseHead]:
-    lexicon = encoder.lexicon
-    documents = [document for document in documents if tags_every_class(document)] or documents
-    inventory = lexicon.inventory
-    samples = [_samples(document, lexicon) for document in documents]
-    counts = [Counter((inventory.lemmas[p[2][0]], p[3]) for p in own.phrases) for own in samples]
-    totals: Counter[tuple[str, bool]] = Counter()
-    for own_counts in counts:
-        totals.update(own_counts)
+def fit_phrase_head(
+    shards: Sequence[Shard],
+    encoder: CorpusEncoder,
+    scorer: Scorer,
+    class_head: WordClassHead,
+    seed: int,
+) -> PhraseHead:
+    lexicon, inventory = encoder.lexicon, encoder.lexicon.inventory
+    spelling = SpellingFeatures(lexicon)
 
-    def read(at: int) -> tuple[np.ndarray, np.ndarray]:
-        document, classed, phrases = documents[at], samples[at].classed, samples[at].phrases
-        spans = [span for span, _ in classed] + [p[0] for p in phrases] + [p[1] for p in phrases]
-        vectors = encoder.document(document, spans).word
-        words, whole, last = np.split(vectors, [len(classed), len(classed) + len(phrases)])
-        # A document's own counts are left out, as they will be for every text that is served.
-        odds = [
-            _log_odds(
-                *(totals[lemma, joined] - counts[at][lemma, joined] for joined in (True, False))
-            )
-            for lemma in (inventory.lemmas[p[2][0]] for p in phrases)
-        ]
-        shapes = [phrase_shape(inventory, document.text[slice(*p[0])], p[2]) for p in phrases]
-        return words.astype(np.float16), phrase_features(whole, last, np.array(odds), shapes)
+    def sample(lesson: Lesson) -> _Sample:
+        survey = Survey.of(lexicon.read(lesson.text), lexicon)
+        return _Sample(lesson, survey, [_is_joined(p, lesson, survey, inventory) for p in survey.phrases])
 
-    read_parts = encoder.cache.map(read, range(len(documents)), "Reading word classes")
-    words, phrases = (np.concatenate(parts) for parts in zip(*read_parts, strict=True))
-    classes = np.array([label for own in samples for _, label in own.classed])
-    joined = np.array([phrase[3] for own in samples for phrase in own.phrases])
-    log_odds = [_log_odds(totals[lemma, True], totals[lemma, False]) for lemma in inventory.lemmas]
-    return (
-        WordClassHead(
-            fit_network(words, classes, len(COLUMN), 128, seed), tuple(WordClass), 1e-6, 0.7
-        ),
-        PhraseHead(fit_network(phrases, joined, 2, 32, seed), np.array(log_odds, np.float32), 0.8),
-    )
+    useful = (shard for shard in shards if shard[0].origin in (Origin.CORPUS, Origin.MODERN))
+    samples = [list(map(sample, shard)) for shard in useful]
+    counts: Counter[tuple[str, bool | None]] = Counter()
+    for one in (one for shard in samples for one in shard):
+        counts.update(one.counts(inventory))
+
+    def read(shard: list[_Sample]) -> list[tuple[np.ndarray, bool]]:
+        contexts = encoder.texts((one.survey.prose, one.survey.spans) for one in shard)
+        rows, first = [], 0
+        for one in shard:
+            survey = one.survey.with_contexts(contexts[first : first + len(one.survey.spans)])
+            first += len(survey.spans)
+            if not survey.phrases:
+                continue
+            # A document's own counts are left out, as they will be for every text that is served.
+            own = one.counts(inventory)
+            odds = [_log_odds(counts, inventory.lemmas[p.rows[0]], own) for p in survey.phrases]
+            spelled = spelling(survey.prose, survey.spans, survey.forms)
+            classes = class_head.probabilities(survey.contexts.word, spelled)
+            features = phrase_features(survey, classes, np.array(odds), scorer, lexicon)
+            pairs = zip(features, one.joined, strict=True)
+            rows += [(row, is_one) for row, is_one in pairs if is_one is not None]
+        return rows
+
+    rows = [row for some in encoder.cache.map(read, samples, "Reading phrases") for row in some]
+    log_odds = np.array([_log_odds(counts, lemma, Counter()) for lemma in inventory.lemmas], np.float32)
+    if not rows:
+        return PhraseHead(constant_classifier(2), log_odds, **_PHRASE_THRESHOLDS)
+    features, joined = map(np.array, zip(*rows, strict=True))
+    return PhraseHead(fit_network(features, joined, 2, 32, seed), log_odds, **_PHRASE_THRESHOLDS)

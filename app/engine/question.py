@@ -1,0 +1,54 @@
+"""What a caller may ask of an answer, checked once for the library and the routes."""
+
+from dataclasses import dataclass
+from numbers import Integral, Real
+
+from metasense.store.errors import InputError
+
+DEFAULT_TOP_K = 3
+
+
+class TooLargeError(InputError):
+    """A request is past one of the service's limits."""
+
+
+def check_text(name: str, text: object) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{name} must be a string, not {type(text).__name__}.")
+
+
+def check_count(name: str, count: object) -> None:
+    if not isinstance(count, Integral) or int(count) < 1:
+        raise InputError(f"{name} must be a whole number from 1 up, not {count!r}.")
+
+
+def check_share(name: str, share: object) -> None:
+    if not isinstance(share, Real) or not 0 <= float(share) <= 1:
+        raise InputError(f"{name} must be a number from 0 to 1, not {share!r}.")
+
+
+@dataclass(frozen=True)
+class Question:
+    top_k: int = DEFAULT_TOP_K
+    min_confidence: float = 0.0
+    prior: float = 1.0
+    #: Otherwise a target that points at no content word is passed over, with a warning.
+    strict: bool = True
+    #: The most senses that the answer may hold.
+    most_senses: int | None = None
+
+    def __post_init__(self) -> None:
+        check_count("top_k", self.top_k)
+        check_share("min_confidence", self.min_confidence)
+        check_share("prior", self.prior)
+
+    def check_size(self, candidate_counts: list[int]) -> None:
+        """Before the encoder runs, so that a refusal is quick."""
+        if self.most_senses is None:
+            return
+        senses = sum(max(1, min(count, self.top_k)) for count in candidate_counts)
+        if senses > self.most_senses:
+            raise TooLargeError(
+                f"The answer would hold {senses} senses, past the limit of {self.most_senses} for "
+                "this text. Lower top_k, or send fewer targets."
+            )

@@ -1,0 +1,159 @@
+"""Texts with what a reader should learn of their words, from every kind of data alike."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from random import Random
+
+from metasense.store.io.raganato import CorpusToken, Document
+from metasense.store.scoring.heads import WordClass
+from metasense.store.senses.lexicon import Lexicon
+from metasense.store.senses.wordnet import WordNet
+from metasense.store.text.prose import Offsets, Role
+from metasense.trainer.data.examples import tagged_examples
+from metasense.trainer.data.uses import is_name, stable_hash, tags_every_class
+
+OPEN_CLASSES = dict(zip(("NOUN", "VERB", "ADJ", "ADV"), WordClass, strict=False))
+_AUXILIARIES = frozenset("be have do can may might must will get".split())
+_SENTENCE = re.compile(r"[^\n]+?(?:[.!?]+(?= [A-Z])|$)", re.MULTILINE)
+
+
+class Origin(StrEnum):
+    #: A document in which every content word has its sense.
+    CORPUS = "corpus"
+    VERBS_ONLY = "verbs_only"
+    EXAMPLE = "examples"
+    #: Untagged text that a parser has labelled.
+    MODERN = "modern"
+    #: A sentence of another origin, rewritten as headlines, chat and queries are.
+    VARIANT = "variants"
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    start: int
+    end: int
+    #: None where the data does not say.
+    word_class: WordClass | None = None
+    gold: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Lesson:
+    origin: Origin
+    text: str
+    labels: Sequence[Label]
+    #: Lessons of one group are held back together.
+    group: int = 0
+    #: The first and last offset of each phrase that is used as one word.
+    joined: Collection[Offsets] = ()
+
+
+def proper_or_common(lexicon: Lexicon, row: int) -> WordClass:
+    inventory = lexicon.inventory
+    if inventory.is_proper_noun[row]:
+        return WordClass.PROPER_NOUN
+    return WordClass(inventory.parts_of_speech[row])
+
+
+def _corpus_label(document: Document, token: CorpusToken, lexicon: Lexicon) -> Label:
+    inventory, written = lexicon.inventory, document.text[token.start : token.end]
+    gold = tuple(inventory.key_to_row[key] for key in token.keys if key in inventory.key_to_row)
+    if token.keys and is_name(document, token):
+        return Label(token.start, token.end, WordClass.NAME)
+    if gold:
+        return Label(token.start, token.end, proper_or_common(lexicon, gold[0]), gold)
+    word_class = OPEN_CLASSES.get(token.tag) if written.islower() else None
+    if lexicon.rules.role(written) is Role.EITHER:
+        lemmas = {inventory.lemmas[row] for row in lexicon.candidates(written)}
+        auxiliary = token.tag == "VERB" and (not lemmas or lemmas & _AUXILIARIES)
+        if auxiliary or token.tag not in OPEN_CLASSES:
+            word_class = WordClass.FUNCTION_WORD
+        elif token.tag == "ADV":  # Taggers and treebanks disagree too often on these.
+            word_class = None
+    return Label(token.start, token.end, word_class)
+
+
+def corpus_lesson(document: Document, group: int, lexicon: Lexicon) -> Lesson:
+    complete, labels = tags_every_class(document), []
+    for token in document.tokens:
+        written = document.text[token.start : token.end]
+        if not token.keys and lexicon.rules.role(written) not in (Role.EITHER, Role.CONTENT):
+            continue
+        if written[:1].isalnum():
+            labels.append(label := _corpus_label(document, token, lexicon))
+            if label.word_class is WordClass.NAME and " " in written:
+                parts = re.finditer(r"\b[A-Z]\w+", written)
+                labels += [
+                    Label(token.start + part.start(), token.start + part.end(), WordClass.NAME)
+                    for part in parts
+                ]
+    joined = {(token.start, token.end) for token in document.tagged}
+    origin = Origin.CORPUS if complete else Origin.VERBS_ONLY
+    return Lesson(origin, document.text, labels, group, joined)
+
+
+def example_lessons(
+    wordnet: WordNet, lexicon: Lexicon, held_out: Collection[str]
+) -> Iterator[Lesson]:
+    """A lemma's examples are one group, so that those held back can make WiC pairs."""
+    for text, (start, end), row in tagged_examples(wordnet, lexicon, held_out):
+        others = (
+            Label(token.start, token.end)
+            for token in lexicon.read(text).tokens
+            if token.role is Role.CONTENT and not start <= token.start < end
+        )
+        labels = [Label(start, end, proper_or_common(lexicon, row), (row,)), *others]
+        group = stable_hash(lexicon.inventory.lemmas[row])
+        yield Lesson(Origin.EXAMPLE, text, labels, group, [(start, end)])
+
+
+def excerpt(lesson: Lesson, start: int, end: int) -> Lesson:
+    labels = [
+        replace(label, start=label.start - start, end=label.end - start)
+        for label in lesson.labels
+        if start <= label.start and label.end <= end
+    ]
+    joined = [(lo - start, hi - start) for lo, hi in lesson.joined if start <= lo and hi <= end]
+    return replace(lesson, text=lesson.text[start:end], labels=labels, joined=joined)
+
+
+def sentences_of(lesson: Lesson) -> Iterator[Lesson]:
+    for match in _SENTENCE.finditer(lesson.text):
+        start = match.start() + match[0].startswith(" ")
+        if (sentence := excerpt(lesson, start, match.end())).labels:
+            yield sentence
+
+
+def _as_keywords(sentence: Lesson, labels: Sequence[Label]) -> Lesson:
+    text, kept = "", []
+    for label in labels:
+        start = len(text)
+        text += sentence.text[label.start : label.end] + " "
+        kept.append(replace(label, start=start, end=len(text) - 1))
+    return replace(sentence, text=text.rstrip(), labels=kept)
+
+
+def variant(sentence: Lesson, random: Random) -> Lesson:
+    """The sentence, or a fragment of it, in another letter case."""
+    labels = [label for label in sentence.labels if " " not in sentence.text[label.start : label.end]]
+    first, shape = random.randrange(len(labels) or 1), random.random()
+    if labels and shape < 0.45:
+        some = labels[first : first + random.choice([1, 2, 2, 3, 3, 4, 5])]
+        sentence = excerpt(sentence, some[0].start, some[-1].end)
+    elif labels and shape < 0.65:
+        content = [label for label in labels if label.word_class is not WordClass.FUNCTION_WORD]
+        sentence = _as_keywords(sentence, content[: random.randint(3, 8)])
+    text, style = sentence.text, random.random()
+    if style < 0.5:
+        text = text.lower()
+    elif style < 0.8:
+        minor = r"(?!(?:an?|the|of|to|in|on|for|and|at)\b)" if random.random() < 0.7 else ""
+        text = re.sub(rf"(?<![\w'’]){minor}[a-z]", lambda letter: letter[0].upper(), text)
+    elif style < 0.95:
+        text = text[:1].upper() + text[1:]
+    else:
+        text = text.upper()
+    text = text if len(text) == len(sentence.text) else sentence.text
+    return replace(sentence, origin=Origin.VARIANT, text=text, joined=())

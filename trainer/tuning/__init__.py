@@ -1,0 +1,1 @@
+"""Tune an encoder's top layers towards fixed sense vectors, with other readers as teachers."""

@@ -1,0 +1,110 @@
+"""Lessons as the tuning loop takes them: windows of pieces, with arrays of what to learn."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from metasense.store.arrays import unit
+from metasense.store.format.reader import Reader
+from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.heads import COLUMN
+from metasense.store.senses.lexicon import Lexicon
+from metasense.trainer.data.corpus_encoder import CorpusEncoder
+from metasense.trainer.data.lessons import Label, Lesson, Origin
+from metasense.trainer.data.syllabus import Shard
+
+NO_CLASS = -100
+
+
+@dataclass(frozen=True, slots=True)
+class Exercise:
+    """One window. The arrays after `ids` have a row for each of its labelled words."""
+
+    ids: np.ndarray
+    word_ranges: np.ndarray
+    sentence_ranges: np.ndarray
+    teacher_queries: np.ndarray
+    classes: np.ndarray
+    #: Of the gold senses' loss; 0 for a word that has none.
+    weights: np.ndarray
+    candidates: Candidates
+    #: For each candidate, whether it is a gold sense.
+    right: np.ndarray
+    is_example: bool
+
+
+@dataclass(frozen=True)
+class Teacher:
+    reader: Reader
+    encoder: CorpusEncoder
+
+    def queries(self, shard: Shard) -> np.ndarray:
+        read = self.encoder.lexicon.read
+        contexts = self.encoder.texts((read(lesson.text), spans_of(lesson)) for lesson in shard)
+        return self.reader.context_head.queries(contexts)
+
+
+def spans_of(lesson: Lesson) -> list[tuple[int, int]]:
+    return [(label.start, label.end) for label in lesson.labels]
+
+
+def _candidate_rows(label: Label, form: str, lexicon: Lexicon) -> Sequence[int]:
+    """A tagged word's are those of its part of speech; any other word's are all that it has."""
+    inventory, rows = lexicon.inventory, lexicon.candidates(form)
+    if not label.gold:
+        return rows
+    lemma, pos = inventory.lemmas[label.gold[0]], inventory.parts_of_speech[label.gold[0]]
+    others = (row for row in rows if inventory.parts_of_speech[row] == pos)
+    return list(dict.fromkeys([*inventory.senses(lemma, pos), *others]))
+
+
+def _lesson_exercises(
+    lesson: Lesson, queries: np.ndarray, student: CorpusEncoder, sense_weights: np.ndarray
+) -> Iterator[Exercise]:
+    lexicon, is_example = student.lexicon, lesson.origin is Origin.EXAMPLE
+    prose = lexicon.read(lesson.text)
+    passage = student.passage(prose, spans_of(lesson))
+    for at, window in enumerate(passage.windows):
+        here, word_ranges, sentence_ranges = passage.ranges_in(at)
+        if not (labels := [lesson.labels[index] for index in here.tolist()]):
+            continue
+        forms = [prose.spelling(label.start, label.end) for label in labels]
+        rows = [_candidate_rows(*pair, lexicon) for pair in zip(labels, forms, strict=True)]
+        right = [row in label.gold for label, own in zip(labels, rows, strict=True) for row in own]
+        weights = [
+            (1.0 if is_example else sense_weights[label.gold[0]]) if label.gold else 0.0
+            for label in labels
+        ]
+        yield Exercise(
+            passage.ids(window),
+            word_ranges,
+            sentence_ranges,
+            queries[here],
+            np.array([COLUMN[one.word_class] if one.word_class else NO_CLASS for one in labels]),
+            np.array(weights, np.float32),
+            Candidates.of(lexicon.inventory, forms, rows),
+            np.array(right, bool),
+            is_example,
+        )
+
+
+def make_exercises(
+    shards: Sequence[Shard], student: CorpusEncoder, teachers: Sequence[Teacher], power: float
+) -> list[Exercise]:
+    """A use weighs its sense's count to minus `power`, so that common senses do not rule."""
+    corpus = (one for shard in shards for one in shard if one.origin is not Origin.EXAMPLE)
+    shown = [label.gold[0] for lesson in corpus for label in lesson.labels if label.gold]
+    counts = np.bincount(shown, minlength=len(student.lexicon.inventory))
+    sense_weights = np.maximum(counts, 1.0) ** -power
+
+    def of_shard(shard: Shard) -> list[Exercise]:
+        queries = unit(np.sum([teacher.queries(shard) for teacher in teachers], axis=0))
+        edges = np.cumsum([len(lesson.labels) for lesson in shard])[:-1]
+        return [
+            exercise
+            for lesson, own in zip(shard, np.split(queries.astype(np.float16), edges), strict=True)
+            for exercise in _lesson_exercises(lesson, own, student, sense_weights)
+        ]
+
+    return [one for some in student.cache.map(of_shard, shards, "Asking the teachers") for one in some]
