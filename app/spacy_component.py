@@ -19,9 +19,15 @@ _OPEN_CLASSES = frozenset({"NOUN", "VERB", "ADJ", "ADV"})
 
 
 def _sense(token: Token) -> ScoredSense | None:
-    """Kept as plain data, so that a Doc can be saved and sent between processes."""
-    fields = token.doc.user_data.get(f"metasense {token.idx}")
+    fields = token._.sense_fields
     return ScoredSense(**fields) if fields else None
+
+
+def _add_extensions() -> None:
+    # spaCy moves a stored extension with its token through slices, joins and merges. It holds
+    # plain data, so that a Doc can be saved and sent between processes.
+    Token.set_extension("sense_fields", default=None, force=True)
+    Token.set_extension("sense", getter=_sense, force=True)
 
 
 class SenseComponent:
@@ -42,14 +48,19 @@ class SenseComponent:
         """Without tags, words are found as in raw text; a phrase's tokens all get its sense."""
         targets = None
         if doc.has_annotation("POS"):
-            words = (t for t in doc if t.pos_ in _OPEN_CLASSES and len(t) <= LONGEST_WORD)
-            targets = [self._target(token) for token in words if WORD.search(token.text)]
-        for word in self._model.disambiguate(
+            open_class = (t for t in doc if t.pos_ in _OPEN_CLASSES and len(t) <= LONGEST_WORD)
+            targets = [self._target(token) for token in open_class if WORD.search(token.text)]
+        words = self._model.disambiguate(
             doc.text, targets, top_k=1, min_confidence=self._min_confidence
-        ):
-            if word.sense:
-                for token in doc.char_span(word.start, word.end, alignment_mode="contract") or ():
-                    doc.user_data[f"metasense {token.idx}"] = word.sense.model_dump()
+        )
+        for token in doc:
+            token._.sense_fields = None
+        for word in words:
+            fields = word.model_dump(mode="json", exclude={"alternatives"})
+            for span in fields.get("spans") or [fields]:
+                tokens = doc.char_span(span["start"], span["end"], alignment_mode="contract")
+                for token in tokens or ():
+                    token._.sense_fields = fields["sense"]
         return doc
 
     def pipe(self, docs: Iterable[Doc], **_: Any) -> Iterator[Doc]:
@@ -62,5 +73,5 @@ class SenseComponent:
 def make_component(
     nlp: Language, name: str, store: str | None, min_confidence: float
 ) -> SenseComponent:
-    Token.set_extension("sense", getter=_sense, force=True)
+    _add_extensions()
     return SenseComponent(store, min_confidence)

@@ -32,8 +32,9 @@ RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.
 USER metasense
 ENV METASENSE_HOST=0.0.0.0
 EXPOSE 8000
-# The first start downloads the encoder, hence the long start period.
-HEALTHCHECK --interval=10s --start-period=600s --start-interval=2s \
-    CMD ["python", "-c", "import os, urllib.request; urllib.request.urlopen('http://127.0.0.1:%s/ready' % os.environ.get('METASENSE_PORT', 8000), timeout=5)"]
+# The first start downloads the encoder, hence the long start period. Unlike urllib, http.client
+# ignores http_proxy.
+HEALTHCHECK --interval=5s --start-period=600s \
+    CMD ["python", "-c", "import http.client, os; port = os.environ.get('METASENSE_PORT', ''); c = http.client.HTTPConnection('127.0.0.1', int(port) if port.isdecimal() else 8000, timeout=5); c.request('GET', '/ready'); raise SystemExit(c.getresponse().status != 200)"]
 ENTRYPOINT ["metasense"]
 CMD ["serve"]

@@ -1,10 +1,13 @@
 """`metasense serve`."""
 
 import argparse
+import os
 from dataclasses import fields
 
 from metasense.app.cli.arguments import NewCommand, add_model_flags, count, model_options
 from metasense.app.http.settings import Limits, Settings
+
+_DEFAULT_PORT = 8000
 
 
 def _serve(flags: argparse.Namespace) -> None:
@@ -15,11 +18,20 @@ def _serve(flags: argparse.Namespace) -> None:
     serve(model_options(flags), Settings(limits, flags.api_key, origins), flags.host, flags.port)
 
 
+def _port(value: str) -> int:
+    """Kubernetes sets METASENSE_PORT=tcp://... for a Service of our name. That is not our port."""
+    if "://" in value and value == os.environ.get("METASENSE_PORT"):
+        return _DEFAULT_PORT
+    if not value.strip().isdecimal():
+        raise argparse.ArgumentTypeError(f"{value!r} is not a port's number")
+    return int(value)
+
+
 def add_commands(command: NewCommand) -> None:
     serve = command("serve", "Start the HTTP service.")
     serve.set_defaults(run=_serve)
     serve.flag("host", "the address to listen on", default="127.0.0.1")
-    serve.flag("port", "the port to listen on", type=int, default=8000)
+    serve.flag("port", "the port to listen on", type=_port, default=_DEFAULT_PORT)
     add_model_flags(serve)
     serve.flag("api-key", "ask callers for this bearer key", metavar="KEY")
     serve.flag(

@@ -1,6 +1,7 @@
 """Share the encoder fairly: every text waits in one line, a few windows at a time."""
 
 import contextvars
+import os
 import queue
 import threading
 import time
@@ -9,10 +10,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
 
+from metasense.app.engine.once import Once
 from metasense.store.encoder.encoder import Encoder
 from metasense.store.encoder.spec import Runtime
 
@@ -40,6 +43,12 @@ current_ticket: contextvars.ContextVar[Ticket | None] = contextvars.ContextVar(
 )
 
 
+def check_wanted() -> None:
+    """Long work calls this now and then, and so stops when its caller has gone."""
+    if (ticket := current_ticket.get()) and ticket.abandoned.is_set():
+        raise AbandonedError
+
+
 @dataclass
 class _Job:
     window: np.ndarray
@@ -47,11 +56,15 @@ class _Job:
     states: Future[np.ndarray] = field(default_factory=Future)
 
 
+_Line = queue.SimpleQueue[_Job | None]
+
+
 def _in_order(
     submit: Callable[[Item], Future[Answer]], items: Iterable[Item], ahead: int
 ) -> Iterator[Answer]:
     pending: deque[Future[Answer]] = deque()
     for item in items:
+        check_wanted()
         pending.append(submit(item))
         if len(pending) >= ahead:
             yield pending.popleft().result()
@@ -69,7 +82,7 @@ def map_in_threads(
         )
 
 
-def _work(encoder: Encoder, line: "queue.SimpleQueue[_Job | None]", budget: int) -> None:
+def _work(encoder: Encoder, line: _Line, budget: int) -> None:
     while (job := line.get()) is not None:
         jobs, pieces = [job], len(job.window)
         # Only a lone worker has a budget, so nobody can empty the line behind its back.
@@ -101,9 +114,17 @@ def _run(encoder: Encoder, jobs: list[_Job]) -> None:
         job.states.set_result(states)
 
 
-def _dismiss(line: "queue.SimpleQueue[_Job | None]", workers: int) -> None:
+def _start(encoder: Encoder, workers: int, budget: int) -> _Line:
+    line: _Line = queue.SimpleQueue()
     for _ in range(workers):
-        line.put(None)
+        threading.Thread(target=_work, args=(encoder, line, budget), daemon=True).start()
+    return line
+
+
+def _dismiss(lines: dict[int, Once[_Line]], workers: int) -> None:
+    if line := lines.get(os.getpid()):
+        for _ in range(workers):
+            line().put(None)
 
 
 class Scheduler:
@@ -111,20 +132,21 @@ class Scheduler:
 
     def __init__(self, encoder: Encoder, threads: int) -> None:
         self.encoder = encoder
-        self._line: queue.SimpleQueue[_Job | None] = queue.SimpleQueue()
         batching = encoder.runtime.wants_batches
         workers, budget = (1, _CUDA_PIECES_IN_A_BATCH) if batching else (threads, 0)
         self._ahead = _CUDA_WINDOWS_AHEAD if encoder.runtime is Runtime.TORCH_CUDA else threads + 1
-        for _ in range(workers):
-            threading.Thread(target=_work, args=(encoder, self._line, budget), daemon=True).start()
-        weakref.finalize(self, _dismiss, self._line, workers)
+        self._start = partial(_start, encoder, workers, budget)
+        # Threads do not survive a fork, so each process starts its own line.
+        self._lines: dict[int, Once[_Line]] = {}
+        weakref.finalize(self, _dismiss, self._lines, workers).atexit = False
 
     def encode(self, windows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
         ticket = current_ticket.get() or Ticket()
+        line = self._lines.setdefault(os.getpid(), Once(self._start))()
 
         def submit(window: np.ndarray) -> Future[np.ndarray]:
             job = _Job(window, ticket)
-            self._line.put(job)
+            line.put(job)
             return job.states
 
         return _in_order(submit, windows, self._ahead)

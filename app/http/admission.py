@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from fastapi import HTTPException, Request, Response
 from pydantic import BaseModel
 
-from metasense.app.engine.scheduler import Ticket, current_ticket
+from metasense.app.engine.scheduler import Ticket, check_wanted, current_ticket
 
 _LONGEST_RETRY_SECONDS = 30
 
@@ -39,9 +39,7 @@ class Admission:
         self.occupied += 1
         try:
             loop = asyncio.get_running_loop()
-            body = await loop.run_in_executor(
-                self._pool, context.run, lambda: work().model_dump_json()
-            )
+            body = await loop.run_in_executor(self._pool, context.run, _answer, work)
         finally:
             self.occupied -= 1
             ticket.abandoned.set()
@@ -49,6 +47,12 @@ class Admission:
         self._usual_seconds += 0.1 * (time.perf_counter() - started - self._usual_seconds)
         timing = f"encoder;dur={1000 * sum(ticket.encoder_seconds):.2f}"
         return Response(body, headers={"Server-Timing": timing}, media_type="application/json")
+
+
+def _answer(work: Callable[[], BaseModel]) -> str:
+    answer = work()
+    check_wanted()
+    return answer.model_dump_json()
 
 
 async def _watch(request: Request, ticket: Ticket) -> None:

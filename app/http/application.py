@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 
-from fastapi import FastAPI, Security
+from fastapi import Depends, FastAPI, Security
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.security import HTTPBearer
 
 from metasense.app.http import sense_routes, status_routes, text_routes
+from metasense.app.http.body_shape import check_body_shape
 from metasense.app.http.live_store import LiveStore
 from metasense.app.http.middleware import Guard, Observe
 from metasense.app.http.page_routes import install_page
@@ -44,7 +45,8 @@ def create_app(live: LiveStore, settings: Settings) -> FastAPI:
     service = app.state.service = Service(live, settings)
     # Guard checks the key; this only tells /docs to ask for it.
     keyed = [Security(HTTPBearer(auto_error=False))] if settings.api_key else []
-    for routes in (text_routes, sense_routes, status_routes):
+    app.include_router(text_routes.router, dependencies=[*keyed, Depends(check_body_shape)])
+    for routes in (sense_routes, status_routes):
         app.include_router(routes.router, dependencies=keyed)
     install_page(app)
     install_refusals(app)

@@ -22,12 +22,13 @@ class Loaded:
     summary: Summary
 
 
-def _stamp(path: Path) -> tuple[int, int, int] | None:
+def _stamp(path: Path) -> tuple[int, ...] | None:
+    """Both times count: a copy may keep the first, and on Windows the second never changes."""
     try:
         status = path.stat()
     except OSError:
         return None
-    return status.st_ino, status.st_size, status.st_ctime_ns
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _load(options: Options, old: Model | None = None) -> Loaded:

@@ -1,5 +1,6 @@
-"""What every request passes through: an id, a log line, the bearer key and the body limit."""
+"""What every request passes through: an id, a log line, the bearer key and the body's limits."""
 
+import asyncio
 import hmac
 import logging
 import re
@@ -69,7 +70,10 @@ class Guard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._key = settings.api_key.encode() if settings.api_key else None
-        self._most_bytes = settings.limits.max_body_bytes
+        self._limits = limits = settings.limits
+        self._most_arriving = max(limits.max_arriving_bytes, limits.max_body_bytes)
+        #: The bytes of all unfinished bodies. Only the event loop touches it.
+        self._arriving = 0
 
     def _authorised(self, path: str, headers: Headers) -> bool:
         if self._key is None or path in _OPEN_PATHS or path.startswith("/static/"):
@@ -81,21 +85,45 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        headers, received = Headers(scope=scope), 0
-        too_large = f"The body is past the limit of {self._most_bytes} bytes. Send less at once."
+        headers, limits = Headers(scope=scope), self._limits
+        too_large = (
+            f"The body is past the limit of {limits.max_body_bytes} bytes. Send less at once."
+        )
+        deadline: float | None = asyncio.get_running_loop().time() + limits.max_body_seconds
+        held = 0
 
-        async def counted() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > self._most_bytes:
+        async def limited() -> Message:
+            nonlocal deadline, held
+            message = await self._receive_by(deadline, receive)
+            size = len(message.get("body", b""))
+            held += size
+            self._arriving += size
+            if held > limits.max_body_bytes:
                 raise HTTPException(413, too_large)
+            if not message.get("more_body"):
+                self._arriving -= held
+                deadline, held = None, 0
+            elif self._arriving > self._most_arriving:
+                advice = "Too many large bodies are arriving at once. Try again in 1 s."
+                raise HTTPException(429, advice, {"Retry-After": "1"})
             return message
 
         answer = self._app
         if not self._authorised(scope["path"], headers):
             advice = "Send the service's key in the header Authorization: Bearer KEY."
             answer = refusal(401, "unauthorized", advice, {"WWW-Authenticate": "Bearer"})
-        elif int(headers.get("content-length", 0)) > self._most_bytes:
+        elif int(headers.get("content-length", 0)) > limits.max_body_bytes:
             answer = refusal(413, "too_large", too_large)
-        return await answer(scope, counted, send)
+        try:
+            return await answer(scope, limited, send)
+        finally:
+            self._arriving -= held
+
+    async def _receive_by(self, deadline: float | None, receive: Receive) -> Message:
+        try:
+            async with asyncio.timeout_at(deadline):
+                return await receive()
+        except TimeoutError:
+            seconds = self._limits.max_body_seconds
+            advice = f"The body did not arrive within the limit of {seconds} s. Send it again."
+            raise HTTPException(408, advice, {"Connection": "close"}) from None

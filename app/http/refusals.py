@@ -15,7 +15,7 @@ from metasense.app.http.schemas import Problem, Refusal
 from metasense.store.errors import InputError, NoEncoderError, UnknownSenseError
 
 CLIENT_GONE = 499
-_CODES = {400: "invalid_request", 413: "too_large", 429: "overloaded"}
+_CODES = {400: "invalid_request", 408: "too_slow", 413: "too_large", 429: "overloaded"}
 _ADVICE = {
     400: "The body cannot be read. Send JSON in UTF-8.",
     404: "There is no such route. /docs lists them.",

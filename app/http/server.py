@@ -3,6 +3,7 @@
 import gc
 import json
 import logging
+import os
 import signal
 import socket
 import sys
@@ -48,6 +49,9 @@ def _claim(host: str, port: int) -> socket.socket:
 def serve(options: Options, settings: Settings, host: str, port: int) -> None:
     for handler in logging.getLogger().handlers:
         handler.setFormatter(JsonFormatter())
+    # Process 1 ignores a signal that has no handler. Until we listen there is nothing to finish,
+    # and a tidy exit would wait for the thread that downloads the encoder.
+    signal.signal(signal.SIGTERM, lambda *_: os._exit(0))
     with _claim(host, port) as claimed:
         # Loading makes a million objects that live for ever; collecting among them is wasted time.
         gc.disable()
@@ -58,7 +62,11 @@ def serve(options: Options, settings: Settings, host: str, port: int) -> None:
         shown = f"[{host}]" if ":" in host else host
         logger.info("Ready at http://%s:%d", shown, claimed.getsockname()[1])
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, timeout_keep_alive=_KEEP_ALIVE_SECONDS
+            app,
+            log_config=None,
+            access_log=False,
+            timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+            timeout_graceful_shutdown=settings.limits.max_shutdown_seconds,
         )
         # uvicorn raises the signal again once it has drained; a drained stop is a clean one.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))

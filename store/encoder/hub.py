@@ -6,7 +6,9 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from huggingface_hub import errors as hub_errors
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from safetensors import SafetensorError, safe_open
 
 from metasense.store.errors import ResourceError, first_line
 
@@ -14,33 +16,95 @@ logger = logging.getLogger("metasense")
 _DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS}
 
 
+class MissingFileError(ResourceError):
+    """The encoder exists, but has no such file."""
+
+
+def _is_whole(path: Path) -> bool:
+    """A safetensors header gives the file's length, so this reads very little."""
+    try:
+        if path.suffix == ".json":
+            json.loads(path.read_bytes())
+        elif path.suffix == ".safetensors":
+            with safe_open(path, "np"):
+                pass
+    except (SafetensorError, ValueError, OSError):
+        return False
+    return True
+
+
+def _explained(error: Exception, name: str, revision: str | None, filename: str) -> ResourceError:
+    if getattr(error, "errno", None) in _DISK_FAULTS:
+        return ResourceError(
+            f"Cannot save {filename} of the encoder {name} ({first_line(error)}). Check the "
+            "permissions and free space of the Hugging Face cache, or set HF_HOME."
+        )
+    match error:
+        case hub_errors.GatedRepoError():
+            return ResourceError(
+                f"The encoder {name} is gated. Accept its terms on its page at huggingface.co, "
+                "and set HF_TOKEN to a token of that account."
+            )
+        case hub_errors.RepositoryNotFoundError() | hub_errors.HFValidationError():
+            return ResourceError(
+                f"The encoder {name} is neither a folder nor a model on the hub. Check the name, "
+                "or set HF_TOKEN if it is private."
+            )
+        case hub_errors.RevisionNotFoundError():
+            return ResourceError(
+                f"The encoder {name} has no revision {revision}. Name one of its commits or "
+                "branches, or pass a folder that holds it with --encoder."
+            )
+        case hub_errors.RemoteEntryNotFoundError():
+            return _missing(name, filename)
+    return ResourceError(
+        f"Cannot fetch {filename} of the encoder {name} ({first_line(error)}). Check the "
+        "connection to huggingface.co, or pass a folder that holds it with --encoder."
+    )
+
+
+def _missing(name: str, filename: str) -> MissingFileError:
+    return MissingFileError(
+        f"The encoder {name} has no {filename}. Choose another, or pass a folder that holds that "
+        "file too with --encoder."
+    )
+
+
 def encoder_file(name: str, revision: str | None, filename: str) -> Path:
-    """Return a local path. A file that is already cached costs no network request."""
+    """Return a local path. A file that is whole in the cache costs no network request."""
     if Path(name).is_dir():
         if not (path := Path(name, filename)).is_file():
-            raise ResourceError(f"The encoder folder {name} has no {filename}. Copy it there.")
+            raise MissingFileError(f"The encoder folder {name} has no {filename}. Copy it there.")
         return path
     try:
         cached = try_to_load_from_cache(name, filename, revision=revision)
-        if isinstance(cached, str):
-            return Path(cached)
-        logger.info("Downloading %s of %s (once only)", filename, name)
-        return Path(hf_hub_download(name, filename, revision=revision))
+        if cached is None:
+            logger.info("Downloading %s of %s (once only)", filename, name)
+            cached = hf_hub_download(name, filename, revision=revision)
+        if isinstance(cached, str) and not _is_whole(Path(cached)):
+            logger.warning("%s of %s is damaged in the cache. Fetching it again.", filename, name)
+            cached = hf_hub_download(name, filename, revision=revision, force_download=True)
     except Exception as error:  # The hub's client raises from three HTTP and OS hierarchies.
-        if getattr(error, "errno", None) in _DISK_FAULTS:
-            raise ResourceError(
-                f"Cannot save {filename} of the encoder {name} ({first_line(error)}). Check the "
-                "permissions and free space of the Hugging Face cache, or set HF_HOME."
-            ) from error
-        raise ResourceError(
-            f"Cannot fetch {filename} of the encoder {name} ({first_line(error)}). Check the name "
-            "and the connection to huggingface.co, or pass a folder that holds it with --encoder."
-        ) from error
+        raise _explained(error, name, revision, filename) from error
+    if not isinstance(cached, str):  # The cache remembers a file's absence too.
+        raise _missing(name, filename)
+    return Path(cached)
+
+
+def has_file(name: str, revision: str | None, filename: str) -> bool:
+    """Fetches the file if there is one."""
+    try:
+        encoder_file(name, revision, filename)
+    except MissingFileError:
+        return False
+    return True
 
 
 def damaged_file(path: Path, error: Exception) -> ResourceError:
+    """In the hub's cache `path` is a link, and deleting that would leave the damage."""
     return ResourceError(
-        f"The encoder file {path} is damaged ({first_line(error)}). Delete it and fetch it again."
+        f"The encoder file {path.resolve()} is damaged ({first_line(error)}). "
+        "Delete it and fetch it again."
     )
 
 

@@ -3,19 +3,29 @@
 import importlib.util
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from metasense.store.errors import ResourceError
+
+_CGROUPS = Path("/sys/fs/cgroup")
+#: The files that give a quota and its period: under cgroup v2, then under v1.
+_QUOTA_FILES = (
+    ("cpu.max",),
+    ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"),
+    ("cpu,cpuacct/cpu.cfs_quota_us", "cpu,cpuacct/cpu.cfs_period_us"),
+)
 
 
 def usable_cores() -> int:
     """The cores that this process may use, within a container's CPU quota."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    try:
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
-        return max(1, min(cores or 1, round(int(quota) / int(period))))
-    except (OSError, ValueError):
-        return cores or 1
+    for names in _QUOTA_FILES:
+        with suppress(OSError, ValueError):
+            quota, period = map(int, " ".join((_CGROUPS / n).read_text() for n in names).split())
+            if quota > 0:
+                return max(1, min(cores or 1, round(quota / period)))
+    return cores or 1
 
 
 def choose_device(wanted: str) -> str:

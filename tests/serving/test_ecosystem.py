@@ -8,6 +8,7 @@ from metasense.trainer.benchmarks.baselines import nltk_wordnet
 
 # spaCy loads torch where it finds it, so it gets a process of its own, away from FAISS.
 SPACY = """
+import multiprocessing
 import spacy
 from spacy.tokens import Doc
 
@@ -22,12 +23,21 @@ assert senses["the"] is second[1]._.sense is None
 tags = {"pos": ["PRON", "VERB", "DET", "NOUN"], "lemmas": ["we", "saw", "a", "foxe"]}
 tagged = component(Doc(nlp.vocab, ["We", "saw", "a", "foxes"], **tags))
 assert [token._.sense and token._.sense.lemma for token in tagged] == [None, "saw", None, "fox"]
+
+def keys(tokens):
+    return [token._.sense and token._.sense.key for token in tokens]
+
+assert keys(first[3:].as_doc(copy_user_data=True)) == keys(first[3:])
+assert keys(Doc.from_docs([tagged, first])) == keys(tagged) + keys(first)
+if multiprocessing.get_start_method() == "fork":
+    docs = nlp.pipe([first.text] * 4, n_process=2, batch_size=1)
+    assert list(map(keys, docs)) == [keys(first)] * 4
 """
 
 
 def test_the_spacy_component_uses_spacys_tokens_lemmas_and_tags():
     done = subprocess.run(
-        [sys.executable, "-c", SPACY], capture_output=True, text=True, check=False
+        [sys.executable, "-c", SPACY], capture_output=True, text=True, check=False, timeout=600
     )
     assert done.returncode == 0, done.stderr
 

@@ -4,7 +4,7 @@ import json
 import shutil
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import httpx2
@@ -30,15 +30,21 @@ def guarded(tmp_path_factory):
 
 
 @contextmanager
-def long_request(server):
-    """Occupies a place in the queue, and is abandoned on leaving."""
+def long_body(server):
     body = json.dumps({"text": SENTENCE * 3000})
-    before = server.metric("metasense_queue")
     with socket.create_connection(("127.0.0.1", server.port)) as connection:
         connection.sendall(
             "POST /disambiguate HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer sesame\r\n"
             f"Content-Type: application/json\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
         )
+        yield
+
+
+@contextmanager
+def long_request(server):
+    """Occupies a place in the queue, and is abandoned on leaving."""
+    before = server.metric("metasense_queue")
+    with long_body(server):
         wait_until(lambda: server.metric("metasense_queue") > before)
         yield
     wait_until(lambda: server.metric("metasense_queue") == before)
@@ -76,6 +82,33 @@ def test_a_full_queue_refuses_single_and_batch_calls_but_not_look_ups(guarded):
         for route in ("/health", "/senses/bank.n.01/neighbours"):
             assert guarded.http.get(route).status_code == 200
     assert guarded.words("Fish swim.")
+
+
+@contextmanager
+def half_a_body(server, size=10):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=120) as connection:
+        head = f"POST /wic HTTP/1.1\r\nHost: x\r\nContent-Length: {2 * size}\r\n\r\n"
+        connection.sendall(head.encode() + b" " * size)
+        yield connection
+
+
+def test_unfinished_bodies_are_limited_in_time_and_together_in_size():
+    limits = "--max-body-seconds", 3, "--max-body-bytes", 2000, "--max-arriving-bytes", 2500
+    with Server(*limits) as server:
+        for _ in range(2):  # The second round shows that the first gave its bytes back.
+            with ExitStack() as stack:
+                waiting = [stack.enter_context(half_a_body(server, 1000)) for _ in range(3)]
+                assert server.words("Fish swim.")
+                statuses = [connection.recv(12)[-3:] for connection in waiting]
+            assert sorted(statuses) == [b"408", b"408", b"429"]
+
+
+def test_half_a_body_does_not_hold_up_a_shutdown():
+    limits = "--max-body-seconds", 3600, "--max-shutdown-seconds", 1
+    with Server(*limits) as server, half_a_body(server), long_body(server):
+        wait_until(lambda: server.metric("metasense_queue"))
+        server.process.terminate()
+        assert server.process.wait(120) == 0
 
 
 def test_the_key_guards_all_but_the_probes_and_the_docs(guarded):

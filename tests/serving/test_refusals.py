@@ -5,6 +5,7 @@ import json
 import pytest
 
 JSON = {"Content-Type": "application/json"}
+WIDE = dict.fromkeys(map(str, range(100_000)), 0)
 BASS = "🎣🎣 I caught a bass."
 
 
@@ -60,6 +61,11 @@ def test_bodies_that_are_not_json(server):
         ("/disambiguate", {"text": "a", "targets": [{"word": "a"}] * 10_001}, "10000"),
         ("/wic", {"word": "a", "sentence1": "a", "sentence2": "a" * 200_001}, "200000"),
         ("/wic/batch", {"items": [{}] * 257}, "256"),
+        ("/disambiguate", {"text": "a", "targets": [0] * 400_000}, "limit of 10000."),
+        ("/disambiguate/batch", {"items": [{"targets": [0] * 400_000}]}, "limit of 100000."),
+        ("/wic", WIDE, "100000 fields"),
+        ("/wic", {"span1": WIDE}, "100000 fields"),
+        ("/disambiguate/batch", {"items": [{"targets": [WIDE]}]}, "100000 fields"),
     ],
 )
 def test_limits(server, route, body, limit):

@@ -4,6 +4,7 @@ import hashlib
 import http.server
 import os
 import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,6 +15,7 @@ from tests.support import tiny
 from tests.support.processes import COMMAND, assert_one_clear_line, run, serving
 
 resource = pytest.importorskip("resource")
+HUB_FAULTS = {"/gated/": "GatedRepo", "/lost/": "RepoNotFound", "/v9/": "RevisionNotFound"}
 
 
 @pytest.fixture(scope="module")
@@ -33,8 +35,14 @@ def hub(world, tmp_path, monkeypatch):
         flowing, halfway = threading.Event(), threading.Event()
 
         def do_HEAD(self):
-            if not (path := world.encoder / self.path.rpartition("/")[2]).is_file():
-                return self.send_error(404)
+            path = world.encoder / self.path.rpartition("/")[2]
+            faults = [code for part, code in HUB_FAULTS.items() if part in self.path]
+            if faults or not path.is_file():
+                self.send_response(401 if "GatedRepo" in faults else 404)
+                self.send_header("X-Error-Code", faults[0] if faults else "EntryNotFound")
+                self.send_header("X-Repo-Commit", "1" * 40)
+                self.send_header("Content-Length", "0")
+                return self.end_headers()
             self.content = path.read_bytes()
             self.send_response(200)
             self.send_header("X-Repo-Commit", "1" * 40)
@@ -99,6 +107,50 @@ def test_a_kill_and_a_full_disk_during_the_download(start, hub):
         process.kill()
     hub.flowing.set()
     assert tiny.MONEY_BANK in run(*start).stdout
+
+
+def test_files_that_are_cut_off_in_the_cache_are_fetched_again(start, tmp_path):
+    assert tiny.MONEY_BANK in run(*start).stdout
+    for path in (tmp_path / "hub").glob("*/snapshots/*/*"):
+        path.write_bytes(path.read_bytes()[:-10])
+    again = run(*start)
+    assert tiny.MONEY_BANK in again.stdout
+    assert again.stderr.count("Fetching it again") == 3
+    assert tiny.MONEY_BANK in run(*start, HF_HUB_OFFLINE=1).stdout
+
+
+ASK_THE_HUB = """
+from metasense.store.encoder import hub
+for name, revision, file in [
+    ("mock/gated", None, "config.json"),
+    ("mock/lost", None, "config.json"),
+    ("mock/tiny", "v9", "config.json"),
+    *[("mock/tiny", None, "other.json")] * 2,
+]:
+    try:
+        hub.encoder_file(name, revision, file)
+    except hub.ResourceError as error:
+        print(error)
+print([hub.has_file("mock/tiny", None, file) for file in ("config.json", "other.json")])
+"""
+
+
+def test_each_refusal_of_the_hub_has_its_own_cause(hub):
+    said = subprocess.check_output([sys.executable, "-c", ASK_THE_HUB], text=True).splitlines()
+    causes = ["is gated", "Check the name", "no revision v9", *["has no other.json"] * 2]
+    for line, cause in zip(said, [*causes, "[True, False]"], strict=True):
+        assert cause in line
+
+
+def test_sigterm_stops_the_service_during_its_first_download(start, hub):
+    hub.flowing.clear()
+    hub.halfway.clear()
+    command = [*COMMAND, "serve", "--port", "0", *start[4:]]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        assert hub.halfway.wait(60)
+        process.terminate()
+        # A death by the signal would mean that it has no handler, which process 1 needs.
+        assert process.wait(30) == 0
 
 
 def test_a_full_disk_during_training_leaves_the_old_store(world, store, tmp_path):

@@ -3,9 +3,11 @@
 import hashlib
 import tarfile
 import zipfile
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import torch
 
 from metasense.store.errors import ResourceError
 from metasense.store.senses import wordnet_finder
@@ -17,6 +19,7 @@ from metasense.trainer.data.wic_data import fingerprint, held_out_sentences
 from metasense.trainer.evaluation.bias import association
 from metasense.trainer.evaluation.measures import calibration_error, paired_p_value
 from metasense.trainer.evaluation.wsd import by_set, first_sense
+from metasense.trainer.merging.optimisation import repeatable
 from metasense.trainer.recipe import PACKAGED, read_recipe
 from tests.support import tiny
 from tests.support.processes import file_server
@@ -75,7 +78,7 @@ def test_wordnet_reads_alike_with_crlf_and_from_nltks_zip(tmp_path):
 
 def test_wordnet_is_fetched_only_if_its_hash_is_right(tmp_path, monkeypatch):
     with tarfile.open(tmp_path / "wn.tar.gz", "w:gz") as archive:
-        archive.add(tiny.write_wordnet(tmp_path / "dict"), "dict")
+        archive.add(tiny.write_wordnet(tmp_path / "dict"), "WordNet-3.0/dict")
     monkeypatch.setattr(wordnet_finder, "_usual_places", list)
     with file_server(tmp_path) as url:
         monkeypatch.setattr(wordnet_finder, "ARCHIVE_URL", f"{url}/wn.tar.gz")
@@ -84,7 +87,49 @@ def test_wordnet_is_fetched_only_if_its_hash_is_right(tmp_path, monkeypatch):
         assert not list((tmp_path / "cache").iterdir())
         right = hashlib.sha256((tmp_path / "wn.tar.gz").read_bytes()).hexdigest()
         monkeypatch.setattr(wordnet_finder, "ARCHIVE_SHA256", right)
-        assert len(read_wordnet(wordnet_finder.find_wordnet()).inventory) == 13
+        inventory = read_wordnet(wordnet_finder.find_wordnet()).inventory
+    assert (len(inventory), inventory.irregular["lent", "verb"]) == (13, ["lend"])
+
+
+def test_a_download_without_the_irregular_forms_is_refused(tmp_path, monkeypatch):
+    (tiny.write_wordnet(tmp_path / "dict") / "verb.exc").unlink()
+    with tarfile.open(tmp_path / "wn.tar.gz", "w:gz") as archive:
+        archive.add(tmp_path / "dict", "dict")
+    monkeypatch.setattr(wordnet_finder, "_usual_places", list)
+    monkeypatch.setattr(wordnet_finder, "ARCHIVE_SHA256", None)
+    with file_server(tmp_path) as url:
+        monkeypatch.setattr(wordnet_finder, "ARCHIVE_URL", f"{url}/wn.tar.gz")
+        with pytest.raises(ResourceError, match="does not hold all"):
+            wordnet_finder.find_wordnet()
+
+
+@pytest.mark.parametrize(("platform", "below"), [("linux", "prefix/share"), ("win32", "roaming")])
+def test_wordnet_3_1_is_passed_over_for_nltks_copy(platform, below, tmp_path, monkeypatch, caplog):
+    newer = tiny.write_wordnet(tmp_path / "newer")
+    (newer / "data.adv").write_text("  14 WordNet 3.1 Copyright 2011 by Princeton University.\n")
+    right = tiny.write_wordnet(tmp_path / below / "nltk_data" / "corpora" / "wordnet")
+    monkeypatch.setattr(
+        wordnet_finder, "sys", SimpleNamespace(prefix=tmp_path / "prefix", platform=platform)
+    )
+    places = {"WNSEARCHDIR": newer, "APPDATA": tmp_path / "roaming", "HOME": tmp_path}
+    for name, value in (places | {"NLTK_DATA": ""}).items():
+        monkeypatch.setenv(name, str(value))
+    assert wordnet_finder.find_wordnet() == right
+    assert "is WordNet 3.1" in caplog.text
+    with pytest.raises(ResourceError, match=r"is WordNet 3\.1, not 3\.0"):
+        wordnet_finder.find_wordnet(newer)
+
+
+def test_every_scored_set_is_unpacked_and_has_its_real_hash(shared_data):
+    for name in ("senseval2", "senseval3", "semeval2007", "semeval2013", "semeval2015", "ALL"):
+        hashes = Datasets(shared_data).corpus(name).hashes()
+        assert hashes.items() <= datasets.FRAMEWORK_SHA256.items()
+
+
+def test_merging_on_a_gpu_asks_for_repeatable_sums():
+    with repeatable("cuda"):
+        assert torch.are_deterministic_algorithms_enabled()
+    assert not torch.are_deterministic_algorithms_enabled()
 
 
 def test_semcor_is_fetched_only_if_it_passes_its_checks(world, tmp_path, monkeypatch):

@@ -28,6 +28,10 @@ FRAMEWORK_SHA256 = {
     "senseval3.gold.key.txt": "1faa09ca47a9c4627c0c1078dfc30e39c16d6ce728a532cc670007fbca0be70e",
     "semeval2007.data.xml": "ff0cb1350acf7d0bf09f05b18c537870c8205f12daa2510099674a227c149f38",
     "semeval2007.gold.key.txt": "06dce0b5892bb5c625ebfd8755d1a31a5a04df6882709aa29c1dcd44befb3b41",
+    "semeval2013.data.xml": "58682da53cdb24e7563f9a77bc357616eee6863399c2be62f8927c9d5eb20245",
+    "semeval2013.gold.key.txt": "3dcedb0b9bed2906c3651d089236801c5353198ba6eda0575f864e3d18ee81cc",
+    "semeval2015.data.xml": "e0804170a39fac9d0da6c707b0b974d493a385743557a40626abf36609372650",
+    "semeval2015.gold.key.txt": "3a15c65607f27efb3846a71a303b21d0916b5bb527348bf27f526d6770301eaf",
 }
 _SEMCOR_FILES = ("semcor.data.xml", "semcor.gold.key.txt")
 _WIC_FILES = [f"{s}/{s}.{kind}.txt" for s in ("train", "dev", "test") for kind in ("data", "gold")]

@@ -1,13 +1,28 @@
 """Helpers for training loops."""
 
 import io
+import os
 import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
 import torch
 
 from metasense.store.io.files import replacing
+
+
+@contextmanager
+def repeatable(device: str) -> Iterator[None]:
+    """On CUDA, `index_add` and its kin otherwise add in whatever order their threads run."""
+    before = torch.are_deterministic_algorithms_enabled()
+    os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+    torch.use_deterministic_algorithms(before or device != "cpu", warn_only=True)
+    try:
+        yield
+    finally:
+        torch.use_deterministic_algorithms(before)
 
 
 class MeanSize:

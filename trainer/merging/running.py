@@ -13,6 +13,7 @@ from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.space import SenseSpace, SourceRecord, space_id
 from metasense.store.senses.vectors import SenseVectors
 from metasense.trainer.merging.linear import projected_onto_contexts
+from metasense.trainer.merging.optimisation import repeatable
 from metasense.trainer.merging.task import Merger, Task
 from metasense.trainer.sources.source import Basis, Source
 
@@ -25,7 +26,8 @@ def _method(task: Task) -> ModuleType:
 
 def merge_once(task: Task) -> Merger:
     method = _method(task)
-    merger: Merger = method.merge(task)
+    with repeatable(task.device):
+        merger: Merger = method.merge(task)
     projects = method.PROJECTS if task.settings.project is None else task.settings.project
     return projected_onto_contexts(task, merger) if projects else merger
 
