@@ -39,7 +39,7 @@ def open_text(stream: Any, name: object, newline: str | None = None) -> io.TextI
     start = stream.peek(32)[:32]
     wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     encoding = "utf-16" if wide else "utf-8-sig"
-    if "\0" in start.decode(encoding, "ignore"):
+    if start.decode(encoding, "ignore").count("\0") > 1:
         raise ResourceError(
             f"{name} holds NUL bytes: it is not text, or it is UTF-32, or UTF-16 with no byte "
             "order mark. Save it as UTF-8 text."

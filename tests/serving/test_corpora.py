@@ -254,3 +254,7 @@ def test_supersenses_are_wordnets_lexicographer_files():
         pytest.skip("this copy of WordNet has no lexnames")
     assert [line.split()[1] for line in listed.read_text().splitlines()] == list(SUPERSENSES)
     assert (supersense(SHORE), supersense("k8s-pod")) == ("noun.object", None)
+
+
+def test_one_stray_nul_does_not_make_a_file_binary(tmp_path):
+    assert [record.text for record in records(tmp_path, "a.txt", b"Owls.\0\n")] == ["Owls.\0"]
