@@ -7,7 +7,15 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from metasense.app.cli import measuring, queries, serving, tagged_corpora, tagging, training
+from metasense.app.cli import (
+    corpus_bench,
+    measuring,
+    queries,
+    serving,
+    tagged_corpora,
+    tagging,
+    training,
+)
 from metasense.app.cli.arguments import Parser, printable
 from metasense.store.errors import MetaSenseError
 
@@ -19,7 +27,7 @@ def _parser() -> Parser:
     )
     parser.add_argument("--version", action="version", version=f"metasense {version('metasense')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (serving, queries, tagging, tagged_corpora, training, measuring):
+    for group in (serving, queries, tagging, tagged_corpora, training, measuring, corpus_bench):
         group.add_commands(
             lambda name, summary: commands.add_parser(name, help=summary, description=summary)
         )

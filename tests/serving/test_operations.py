@@ -173,4 +173,9 @@ def test_nginx_passes_keys_and_loses_nothing_when_a_replica_dies(server):
         assert (raw.status_code, raw.json()["error"]["code"]) == (400, "invalid_request")
         assert "%25" in raw.json()["error"]["message"]
         assert http.post("/wic", content=b" " * 5_000_000).json()["error"]["code"] == "too_large"
+        assert "/metrics/1" in http.get("/metrics").json()["error"]["message"]
+        for number, replica in [(1, server), (2, second)] * 2:
+            lines = http.get(f"/metrics/{number}").text.splitlines()
+            (started,) = (line for line in lines if line.startswith("process_start_time"))
+            assert float(started.split()[1]) == replica.metric("process_start_time")
         drills.replica_killed(url, second)

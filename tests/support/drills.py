@@ -115,6 +115,7 @@ def gateway(first, second):
     """nginx with the committed configuration, in which only the addresses are changed."""
     port = free_port()
     site = NGINX_CONF.read_text().replace("listen 8080", f"listen 127.0.0.1:{port}")
+    site = site.replace(" resolve;", ";")  # These addresses are numbers.
     for number, replica in enumerate((first, second), 1):
         site = site.replace(f"replica-{number}:8000", f"127.0.0.1:{replica.port}")
     with tempfile.TemporaryDirectory() as folder:
