@@ -59,8 +59,12 @@ class Job:
             problem = {"code": "invalid_record", "message": as_json(f"{record.place}: {error}")}
             return json.dumps({"error": problem} | kept).encode()
         words = [word.model_dump() for word in found]
-        for word, instance in zip(words, record.instances, strict=False):
-            word["instance"] = instance
+        if record.instances:
+            # By place, since a target that is passed over has no word.
+            starts = (target["start"] for target in record.targets)
+            instances = dict(zip(starts, record.instances, strict=True))
+            for word in words:
+                word["instance"] = instances.get(word["start"])
         if warnings := getattr(found, "warnings", None):
             kept = {"warnings": to_jsonable_python(warnings)} | kept
         return json.dumps(kept | {"words": words}).encode()
