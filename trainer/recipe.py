@@ -155,6 +155,8 @@ class CorpusSettings(_Table):
     wic_pairs: Literal["wordnet", "wic"] = "wordnet"
     wic_sharpness: Annotated[float, Field(gt=0)] = 1.0
     wic_features: Literal["all", "paper"] = "all"
+    #: How often a word's sense is taken to be missing from the inventory.
+    absent_share: Rate = 0.0
 
 
 class Shares(_Table):
@@ -173,7 +175,7 @@ class TuningSettings(_Table):
     rank: Count | None = None
     learning_rate: Annotated[float, Field(gt=0)]
     epochs: Annotated[float, Field(gt=0)] = 1.0
-    #: Names of bundled readers, or stores. Their queries are averaged.
+    #: Names of bundled readers, or stores. Their queries are averaged; the first gives the prior.
     teachers: Annotated[tuple[str, ...], Field(min_length=1)]
     teacher_weight: Weight = 0.3
     class_weight: Weight = 0.3
@@ -188,7 +190,10 @@ class ReaderSettings(_Table):
     space: Path | None = None
     #: The spaCy pipeline that labels MASC. With none, MASC is not used.
     parser: str | None = None
-    rare_weight: Weight = 0.5
+    #: Of rare senses in the score that chooses the prior's weight.
+    rare_weight: Share = 0.5
+    #: Whether word classes are also told from spelling. That holds for English alone.
+    spelling: bool = True
     lessons: Shares = Shares()
 
 
@@ -201,6 +206,11 @@ class ReaderRecipe(_Table):
     encoder: EncoderSettings
     corpus: CorpusSettings = CorpusSettings()
     tuning: TuningSettings
+
+    def for_merging(self) -> "Recipe":
+        """The default recipe's sources and method, with this one's encoder."""
+        values = tomllib.loads(read_text(PACKAGED / "default.toml"))
+        return Recipe.model_validate(values | {"encoder": self.encoder})
 
 
 class Recipe(_Table):
@@ -229,7 +239,7 @@ class Recipe(_Table):
         return self.corpus
 
 
-def read_recipe(name: str) -> Recipe:
+def read_recipe(name: str) -> Recipe | ReaderRecipe:
     """Read a TOML file, or a packaged recipe by its name."""
     packaged = {path.stem: path for path in sorted(PACKAGED.glob("*.toml"))}
     path = Path(name) if Path(name).is_file() else packaged.get(name.removesuffix(".toml"))
@@ -244,10 +254,13 @@ def read_recipe(name: str) -> Recipe:
         raise ResourceError(f"{path} is not valid TOML: {error}.") from error
 
 
-def checked_recipe(values: dict[str, Any], origin: str, folder: Path = Path()) -> Recipe:
+def checked_recipe(
+    values: dict[str, Any], origin: str, folder: Path = Path()
+) -> Recipe | ReaderRecipe:
     """Relative paths in `values` start from `folder`."""
     try:
-        return Recipe.model_validate(values, context=folder)
+        kind = ReaderRecipe if "reader" in values else Recipe
+        return kind.model_validate(values, context=folder)
     except ValidationError as error:
         fault = error.errors()[0]
         place = ".".join(str(step) for step in fault["loc"] if not re.search(r"[-\[]", str(step)))
@@ -258,12 +271,18 @@ def checked_recipe(values: dict[str, Any], origin: str, folder: Path = Path()) -
         ) from error
 
 
-def recorded(recipe: Recipe, hashes: Mapping[str, str]) -> dict[str, Any]:
+def recorded(recipe: Recipe | ReaderRecipe, hashes: Mapping[str, str]) -> dict[str, Any]:
     """A store is passed around, so it keeps the names of its files but not their folders."""
     written = recipe.model_dump(mode="json", exclude_none=True)
-    for table in (written.get("corpus", {}), *written["sources"]):
-        for name in table.keys() & {"path", "key_map", "name", "development"}:
+    for table in (
+        written.get("corpus", {}),
+        written.get("reader", {}),
+        *written.get("sources", ()),
+    ):
+        for name in table.keys() & {"path", "key_map", "name", "development", "space", "parser"}:
             table[name] = Path(table[name]).name
+    if tuning := written.get("tuning"):
+        tuning["teachers"] = [Path(teacher).name for teacher in tuning["teachers"]]
     return {
         "made_by": f"metasense {version('metasense')}",
         "recipe": written,

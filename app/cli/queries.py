@@ -125,7 +125,11 @@ def _inspect(flags: argparse.Namespace) -> None:
     from metasense.app.engine.model import Model
     from metasense.app.engine.options import Options
 
-    print(json.dumps(Model(Options(store_path(flags), model=flags.model)).describe().model_dump(), indent=2))
+    print(
+        json.dumps(
+            Model(Options(store_path(flags), model=flags.model)).describe().model_dump(), indent=2
+        )
+    )
 
 
 def add_commands(command: NewCommand) -> None:

@@ -14,10 +14,12 @@ from metasense.app.cli.arguments import (
     count,
     store_path,
 )
+from metasense.store.encoder.machine import choose_device
 from metasense.store.errors import InputError, require_training_extra
 
 if TYPE_CHECKING:
-    from metasense.trainer.recipe import Recipe
+    from metasense.store.format.contents import Store
+    from metasense.trainer.recipe import ReaderRecipe, Recipe
 
 logger = logging.getLogger("metasense")
 _SOURCE_FLAGS = ("source", "key_map", "method", "width", "steps", "corpus", "encoder")
@@ -35,7 +37,7 @@ def _source(written: str, flags: argparse.Namespace, number: int) -> dict[str, A
     return table | ({"key_map": flags.key_map} if flags.key_map else {})
 
 
-def _recipe(flags: argparse.Namespace) -> "Recipe":
+def _recipe(flags: argparse.Namespace) -> "Recipe | ReaderRecipe":
     from metasense.trainer.recipe import PAPER_READING, checked_recipe, read_recipe
 
     if flags.recipe:
@@ -64,37 +66,40 @@ def _recipe(flags: argparse.Namespace) -> "Recipe":
     return checked_recipe(values, "The command line")
 
 
-def _train(flags: argparse.Namespace) -> None:
+def _teach(flags: argparse.Namespace) -> "Store":
+    from metasense.store.format.storage import read_store, write_store
+    from metasense.store.io.files import check_writable
+    from metasense.trainer.glossary.placing import glossary_store
+
+    if extra := [name for name in ("recipe", *_SOURCE_FLAGS) if getattr(flags, name)]:
+        given = "a recipe" if extra[0] == "recipe" else f"--{extra[0].replace('_', '-')}"
+        raise InputError(f"--glossary does not go with {given}. Drop one of them.")
+    check_writable(flags.out)
+    base, device = read_store(store_path(flags)), choose_device(flags.device)
+    store = glossary_store(flags.glossary, base, device, with_base=flags.with_wordnet)
+    write_store(store, flags.out)
+    return store
+
+
+def _by_recipe(flags: argparse.Namespace) -> "Store":
     require_training_extra("Training")
-    from metasense.store.encoder.machine import choose_device
+    from metasense.trainer.recipe import Recipe
 
-    if flags.glossary:
-        from metasense.store.format.storage import read_store, write_store
-        from metasense.store.io.files import check_writable
-        from metasense.trainer.glossary.placing import glossary_store
+    recipe = _recipe(flags)
+    if flags.reader_only and isinstance(recipe, Recipe):
+        raise InputError("--reader-only needs a recipe with a [reader] table. Drop the flag.")
+    from metasense.trainer.data.loading import Places
+    from metasense.trainer.training.by_recipe import train, train_reader
 
-        if flags.recipe or flags.source:
-            raise InputError(
-                "--glossary goes with neither a recipe nor --source. Drop one of them."
-            )
-        check_writable(flags.out)
-        base, device = read_store(store_path(flags)), choose_device(flags.device)
-        store = glossary_store(flags.glossary, base, device, with_base=flags.with_wordnet)
-        write_store(store, flags.out)
-    else:
-        recipe = _recipe(flags)
-        from metasense.trainer.data.loading import Places
-        from metasense.trainer.training.by_recipe import train
+    places, device = Places(flags.data, flags.wordnet), choose_device(flags.device)
+    if isinstance(recipe, Recipe):
+        return train(recipe, places, device, flags.out)
+    return train_reader(recipe, places, device, flags.out, with_space=not flags.reader_only)
 
-        store = train(
-            recipe, Places(flags.data, flags.wordnet), choose_device(flags.device), flags.out
-        )
-    logger.info(
-        "Wrote %s: %d senses, %d wide",
-        flags.out,
-        store.space.covered.sum(),
-        store.space.vectors.width,
-    )
+
+def _train(flags: argparse.Namespace) -> None:
+    space = (_teach if flags.glossary else _by_recipe)(flags).space
+    logger.info("Wrote %s: %d senses, %d wide", flags.out, space.covered.sum(), space.vectors.width)
 
 
 def _export(flags: argparse.Namespace) -> None:
@@ -109,10 +114,11 @@ def _export(flags: argparse.Namespace) -> None:
 def _compare(flags: argparse.Namespace) -> None:
     require_training_extra("Comparing")
     recipe = _recipe(flags)
-    from metasense.store.encoder.machine import choose_device
     from metasense.trainer.comparison.report import compare
     from metasense.trainer.data.loading import Places
+    from metasense.trainer.recipe import Recipe
 
+    recipe = recipe if isinstance(recipe, Recipe) else recipe.for_merging()
     print(
         compare(recipe, Places(flags.data, flags.wordnet), choose_device(flags.device), flags.out)
     )
@@ -144,6 +150,7 @@ def add_commands(command: NewCommand) -> None:
     train.flag("out", "the store to write", type=Path, default="metasense.h5", metavar="FILE")
     train.flag("glossary", "your own senses, as CSV or JSON lines", type=Path, metavar="FILE")
     train.flag("with-wordnet", "add the glossary to the senses of --store", action="store_true")
+    train.flag("reader-only", "leave the bundled sense space out of the file", action="store_true")
     add_store_flag(train)
 
     compare = command("compare", "Make the paper's tables and a bias report for some sources.")

@@ -8,17 +8,16 @@ import numpy as np
 
 from metasense.app.engine.catalogue import Catalogue
 from metasense.app.engine.encoder_start import start_encoder
+from metasense.app.engine.language_check import language_warnings
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
-from metasense.app.engine.language_check import language_warnings
 from metasense.app.engine.question import DEFAULT_TOP_K, Question, check_count, check_text
-from metasense.app.engine.tokenised import read_tokens, with_token_numbers
-from metasense.store.text.prose import Prose
 from metasense.app.engine.results import Comparison, Neighbour, Notice, Sense, Word, WordList
 from metasense.app.engine.scheduler import Answer, Item, Scheduler, map_in_threads
 from metasense.app.engine.summary import EncoderInfo, StoreInfo, Summary, describe_store
 from metasense.app.engine.tagger import Analysis, Tagger
 from metasense.app.engine.targets import MentionFinder, Target, TargetLike, as_target
+from metasense.app.engine.tokenised import read_tokens, with_token_numbers
 from metasense.app.engine.verdicts import Judge
 from metasense.store.encoder.machine import usable_cores
 from metasense.store.errors import InputError, NoEncoderError, UnknownSenseError
@@ -28,6 +27,7 @@ from metasense.store.scoring.wic_features import vector_features, wic_features
 from metasense.store.senses.index import SenseIndex
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, parse_pos
 from metasense.store.senses.lexicon import Lexicon, fold
+from metasense.store.text.prose import Prose
 from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
 
 DEFAULT_K = 10
@@ -158,7 +158,10 @@ class Model:
             ]
         probability = round(float(1 + np.tanh(logit / 2)) / 2, 4)
         return Comparison(
-            same_sense=probability >= 0.5, probability=probability, first=words[0], second=words[1],
+            same_sense=probability >= 0.5,
+            probability=probability,
+            first=words[0],
+            second=words[1],
             warnings=language_warnings(sentence1) or language_warnings(sentence2),
         )
 

@@ -118,7 +118,9 @@ class Tagger:
             rows = self.lexicon.candidates(form)
             if role is Role.SYMBOL:
                 rows = tuple(filter(self._space.inventory.is_own, rows))
-            doubtful = role is Role.EITHER or (role is Role.SYMBOL and head.likely_function_word is None)
+            doubtful = role is Role.EITHER or (
+                role is Role.SYMBOL and head.likely_function_word is None
+            )
             left_out = (
                 role is Role.FUNCTION_WORD
                 or (role is Role.SYMBOL and not rows)
@@ -155,7 +157,9 @@ class Tagger:
             sure = head.sure_particle if has_particle(phrase, survey, inventory) else None
             if chances[at] > (sure or head.sure) and taken.isdisjoint(phrase.tokens):
                 taken.update(phrase.tokens)
-                mentions[unit] = Mention(phrase.spans, survey.forms[unit], phrase.rows, Role.CONTENT)
+                mentions[unit] = Mention(
+                    phrase.spans, survey.forms[unit], phrase.rows, Role.CONTENT
+                )
         return mentions, taken
 
     def _analyse(

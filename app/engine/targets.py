@@ -116,7 +116,9 @@ class Mention:
 
     def as_function_word_if(self, likely: bool) -> "Mention":
         """Only a word that may be one is ever judged to be."""
-        return replace(self, role=Role.FUNCTION_WORD) if likely and self.role is Role.EITHER else self
+        return (
+            replace(self, role=Role.FUNCTION_WORD) if likely and self.role is Role.EITHER else self
+        )
 
 
 @dataclass(frozen=True)
@@ -185,9 +187,7 @@ class MentionFinder:
         elif target.lemma is None:
             if _MID_WORD.match(text, start) or _MID_WORD.match(text, end):
                 fault = "cuts through a word"
-            elif target.word and not self._is_form_of(
-                self._spelling(start, end), target.word
-            ):
+            elif target.word and not self._is_form_of(self._spelling(start, end), target.word):
                 fault = f"is not a form of {target.word!r} (give a `lemma` if it stands for one)"
         if fault:
             raise InputError(

@@ -101,7 +101,7 @@ class Judge:
         if confidence < least and belief.fit < 0.5 and belief.word_class in PARTS_OF_SPEECH:
             return Objection(
                 Reason.WRONG_POS,
-                f"It reads as {belief.word_class}, which {version} does not have {mention.form!r} as.",
+                f"It reads as {belief.word_class}, but {version} has no such {mention.form!r}.",
             )
         if belief.absence > confidence + 1e-4:
             return Objection(Reason.NO_SENSE_FITS, f"None of its senses in {version} fits here.")

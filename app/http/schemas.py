@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
+from pydantic import BaseModel, ConfigDict, FailFast, Field, SkipValidation, model_validator
 
 from metasense.app.engine.model import DEFAULT_K
 from metasense.app.engine.question import DEFAULT_TOP_K
@@ -30,10 +30,12 @@ class DisambiguateRequest(BaseModel):
     model_config = _request(_DISAMBIGUATE, {"text": "She gave up sugar.", "top_k": 1})
 
     text: Text | None = Field(None, description="Give this or `tokens`.")
-    tokens: list[Text] | None = Field(
+    tokens: Annotated[list[Text], FailFast()] | None = Field(
         None, description="A text that is already cut up. Offsets count it joined by spaces."
     )
-    targets: list[Target] | None = Field(None, description="Leave out for every content word.")
+    targets: Annotated[list[Target], FailFast()] | None = Field(
+        None, description="Leave out for every content word."
+    )
     top_k: Count = Field(DEFAULT_TOP_K, description="The sense and its alternatives together.")
     min_confidence: float = Field(
         0.0, ge=0, le=1, strict=True, description="Below this, `sense` is null."

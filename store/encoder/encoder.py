@@ -19,6 +19,18 @@ def config_of(spec: EncoderSpec) -> dict[str, Any]:
     return hub.encoder_config(spec.name, spec.revision)
 
 
+def _has_one_weights_file(spec: EncoderSpec) -> bool:
+    """Pickled and sharded weights are left to torch."""
+    return spec.own.is_whole or hub.has_file(spec.name, spec.revision, "model.safetensors")
+
+
+def _size(config: dict[str, Any], spec: EncoderSpec, *names: str) -> int:
+    """Each family of models has its own name for it."""
+    if not (found := [config[name] for name in names if name in config]):
+        raise ResourceError(f"The config of {spec.name} has no {names[0]}. Choose another encoder.")
+    return int(found[0])
+
+
 class Encoder:
     """Word pieces in, hidden states out. Safe to share between threads."""
 
@@ -26,7 +38,7 @@ class Encoder:
         self, spec: EncoderSpec, *, precision: Precision = "int8", device: str = "cpu"
     ) -> None:
         config = config_of(spec)
-        depth = config.get("num_hidden_layers") or config.get("n_layer") or config["n_layers"]
+        depth = _size(config, spec, "num_hidden_layers", "n_layer", "n_layers")
         if not all(-depth - 1 <= layer <= depth for layer in spec.layers):
             raise ResourceError(
                 f"The encoder {spec.name} has layers 0 to {depth}, not {list(spec.layers)}. "
@@ -34,7 +46,7 @@ class Encoder:
             )
         layers = [layer % (depth + 1) for layer in spec.layers]
         self.spec = spec
-        self.width: int = config.get("hidden_size") or config.get("d_model") or config["dim"]
+        self.width = _size(config, spec, "hidden_size", "d_model", "dim", "n_embd")
         self._layers = layers
         self.cutter = PieceCutter(
             spec.own.text("tokenizer.json")
@@ -42,7 +54,7 @@ class Encoder:
             else hub.encoder_file(spec.name, spec.revision, "tokenizer.json")
         )
         self._backend: Backend
-        if device == "cpu" and onnx_graph.supports(config):
+        if device == "cpu" and onnx_graph.supports(config) and _has_one_weights_file(spec):
             from metasense.store.encoder.onnx_backend import OnnxBackend
 
             self._backend = OnnxBackend(spec, config, layers, int8=precision == "int8")

@@ -31,7 +31,12 @@ class GraphBuilder:
     """Maps `ids` (batch, pieces; no padding) to `states` (batch, pieces, layers, width)."""
 
     def __init__(
-        self, config: Mapping[str, Any], published: Callable[[str], np.ndarray], own: OwnWeights, *, int8: bool
+        self,
+        config: Mapping[str, Any],
+        published: Callable[[str], np.ndarray],
+        own: OwnWeights,
+        *,
+        int8: bool,
     ) -> None:
         self._config = config
         self._published = published

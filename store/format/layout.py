@@ -194,7 +194,10 @@ def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
         reference=group["reference"],
         standardiser=Standardiser(group["standardiser/mean"], group["standardiser/deviation"]),
         context_head=ContextHead(
-            context["projection"], context["temperature"], context["cue_weights"], context["prior"],
+            context["projection"],
+            context["temperature"],
+            context["cue_weights"],
+            context["prior"],
             context.members().get("short_text_factors", np.empty((0, 2), np.float32)),
         ),
         class_head=WordClassHead(

@@ -90,7 +90,9 @@ def bundled_model(name: str) -> Path:
 
 def bundled_reader(path: Path, space: SenseSpace) -> Reader:
     """A bundled reader fits the bundled space, and any that a glossary has made of it."""
-    _, reader = layout.read_reader(Group(read_arrays(path, FORMAT_VERSION).arrays) / "readers" / 0, None)
+    _, reader = layout.read_reader(
+        Group(read_arrays(path, FORMAT_VERSION).arrays) / "readers" / 0, None
+    )
     if reader.space_id != space.id:
         raise StoreError(
             f"The bundled reader {path.stem!r} does not fit this store, whose vectors are its own. "

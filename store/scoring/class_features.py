@@ -59,18 +59,22 @@ class SpellingFeatures:
             after = min(bisect_right(bounds, place), len(bounds) - 1)
             first = bounds[after - 1]
             if first not in styles:
-                styles[first] = _style(text[first : min(bounds[after], first + _SAMPLED_CHARACTERS)])
+                styles[first] = _style(
+                    text[first : min(bounds[after], first + _SAMPLED_CHARACTERS)]
+                )
             titled, all_lower, unfinished = styles[first]
             opens = place - first < 6 and not _WORD.search(text, first, place)
             own = self._of_form(form)
             inner_capital = own[0] and not opens
             in_text = opens, inner_capital, inner_capital * (1 - titled), titled, all_lower
-            rows.append((*own, *in_text, unfinished, words == 1, words <= 2, words <= 4, own[0] and opens))
+            rows.append(
+                (*own, *in_text, unfinished, words == 1, words <= 2, words <= 4, own[0] and opens)
+            )
         return _SCALE * np.array(rows, np.float32).reshape(-1, SPELLING_FEATURES)
 
 
 def _style(sentence: str) -> tuple[float, bool, bool]:
-    """How much of it is capitalised as a headline is, whether none is, and whether it has no end."""
+    """How much of it is capitalised as in a headline, whether none is, and if it has no end."""
     later = _LONG_WORD.findall(sentence, 2)
     titled = sum(word[0].isupper() for word in later) / (len(later) + 0.5)
     return titled, sentence.islower(), sentence.rstrip()[-1:].isalnum()

@@ -102,7 +102,10 @@ class Passage:
             if not word.size:
                 word, sentence = np.zeros((2, len(self._ranges), mixed.shape[1]), np.float32)
             here, own, around = self.ranges_in(at)
-            word[here], sentence[here] = averaging(own, len(mixed)) @ mixed, averaging(around, len(mixed)) @ mixed
+            word[here], sentence[here] = (
+                averaging(own, len(mixed)) @ mixed,
+                averaging(around, len(mixed)) @ mixed,
+            )
         return Contexts(word, sentence)
 
 

@@ -50,7 +50,9 @@ def phrase_features(
     cosines = scorer.match(survey.contexts[units], candidates, classes[units]).cosines
     best = candidates.peaks(cosines).reshape(3, -1).T
     distances = np.array([(len(p.spans) > 1) * (p.tokens[-1] - p.tokens[0]) for p in phrases])
-    fitting = [(classes[at, : len(PARTS_OF_SPEECH)] * shapes[:, :4]).sum(axis=1) for at in (first, last)]
+    fitting = [
+        (classes[at, : len(PARTS_OF_SPEECH)] * shapes[:, :4]).sum(axis=1) for at in (first, last)
+    ]
     columns = (
         *(words[whole], words[last], log_odds / 4, shapes / 2),
         *(best, 2 * (best[:, :1] - best[:, 1:]), classes[first] / 2, classes[last] / 2, *fitting),

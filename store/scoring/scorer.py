@@ -15,7 +15,12 @@ from metasense.store.senses.space import SenseSpace
 _PAIRS_AT_ONCE = 8192
 _NOUN, _NAME, _PROPER, _FUNCTION = (
     COLUMN[word_class]
-    for word_class in (WordClass.NOUN, WordClass.NAME, WordClass.PROPER_NOUN, WordClass.FUNCTION_WORD)
+    for word_class in (
+        WordClass.NOUN,
+        WordClass.NAME,
+        WordClass.PROPER_NOUN,
+        WordClass.FUNCTION_WORD,
+    )
 )
 
 

@@ -33,7 +33,9 @@ class Survey:
         runs = [range(len(tokens))] if within is None else within
         for run in runs:
             phrases += lexicon.phrases(tokens, run)
-        chosen = {at for run in runs for at in run if within or tokens[at].role is not Role.FUNCTION_WORD}
+        chosen = {
+            at for run in runs for at in run if within or tokens[at].role is not Role.FUNCTION_WORD
+        }
         words = sorted(chosen.union(p.tokens[end] for p in phrases for end in (0, -1)))
         spans = [tokens[at][:2] for at in words] + [phrase.offsets for phrase in phrases]
         forms = [tokens[at].form for at in words]

@@ -110,7 +110,9 @@ class Inventory:
     def is_proper_noun(self) -> np.ndarray:
         """Whether WordNet writes the sense with a capital."""
         capitals = np.array(list(map(str.__ne__, self.forms, self.lemmas)), bool)
-        return np.asarray(capitals & (self.pos_numbers == 0) & (np.arange(len(self)) < self.first_own))
+        return np.asarray(
+            capitals & (self.pos_numbers == 0) & (np.arange(len(self)) < self.first_own)
+        )
 
     @cached_property
     def pos_numbers(self) -> np.ndarray:

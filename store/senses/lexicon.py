@@ -137,9 +137,13 @@ class Lexicon:
             if form.endswith(old) and len(form) > 4
         ]
         if doubled := _DOUBLED.search(form):
-            bases.append((form[: doubled.start() + 1], "adj" if doubled[2] in {"er", "est"} else "verb"))
+            bases.append(
+                (form[: doubled.start() + 1], "adj" if doubled[2] in {"er", "est"} else "verb")
+            )
         rows = [row for base, pos in bases for row in self.inventory.senses(base, pos)]
-        parted = (f"{form[:at]}{mark}{form[at:]}" for at in range(1, len(form) - 1) for mark in "-_")
+        parted = (
+            f"{form[:at]}{mark}{form[at:]}" for at in range(1, len(form) - 1) for mark in "-_"
+        )
         return rows or [row for spelling in parted for row in self._word_senses(spelling)]
 
     def _word_senses(self, form: str) -> list[int]:

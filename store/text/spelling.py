@@ -15,7 +15,9 @@ _PLAIN = {
     **dict.fromkeys("\u2028\x85", "\n"),
     **dict.fromkeys("\u2029\f", "\n\n"),
     # A zero-width space parts two words, unless they make one.
-    **{"\u200b": "\u200b", "œ": "oe", "æ": "ae"},
+    "\u200b": "\u200b",
+    "œ": "oe",
+    "æ": "ae",
 }
 _UNUSUAL = re.compile(r"\xad\r?\n|[^\W\d_][\u0300-\u036f]+|[^\x20-\x7e\n]")
 _BREAK = re.compile(r"(?<=[A-Za-z])(?:-(?: *\n *| )?|\u200b)(?=([A-Za-z]{1,40})(-?))|\u200b")
@@ -112,7 +114,9 @@ class Speller:
 
         words = re.findall(r"[A-Z]{2,}", run[0])
         shouted = any(
-            is_ordinary(word) and len(word) + len(words) > 3 and not vocabulary.has_in_capitals(word)
+            is_ordinary(word)
+            and len(word) + len(words) > 3
+            and not vocabulary.has_in_capitals(word)
             for word in words
         )
         return _CAPITAL_WORD.sub(quiet, run[0]) if shouted else run[0]

@@ -29,7 +29,9 @@ class TokenisedProse:
         for start, end in self.given:
             if any(map(str.isalnum, form := self.spelling(start, end))):
                 gap = self.plain.source[done:start]
-                tokens.append(found.get((start, end)) or Token(start, end, form, gap, self.role(form)))
+                tokens.append(
+                    found.get((start, end)) or Token(start, end, form, gap, self.role(form))
+                )
                 done = end
         return tokens
 

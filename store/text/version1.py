@@ -104,7 +104,7 @@ FUNCTION_WORDS = frozenset(
     themselves who whom whose which what whoever whatever and or nor but if because although
     whether unless than of to at by for from with into onto upon as would could should shall
     ca wo 'll 'd
-    """.split()  # noqa: SIM905
+    """.split()
 )
 
 

@@ -47,7 +47,12 @@ SENTENCES = [
 ]
 #: For the test set: none of these is a sentence of training.
 UNSEEN_SENTENCES = [
-    [("River", "river%1:17:00::"), ("bank", RIVER_BANK), ("flooded", "flood%2:35:00::"), (".", None)],
+    [
+        ("River", "river%1:17:00::"),
+        ("bank", RIVER_BANK),
+        ("flooded", "flood%2:35:00::"),
+        (".", None),
+    ],
     [
         ("Money", "money%1:21:00::"),
         (",", None),

@@ -27,7 +27,7 @@ def bench_definitions_only(
     uses = corpus_uses(documents, placer.encoder, "Encoding ALL", names=True)
     head = replace(placer.reader.context_head, prior=np.zeros(len(vectors), np.float32))
     space = replace(base.space, inventory=wordnet.inventory, vectors=vectors)
-    scorer = Scorer(space, head, placer.reader.class_head)
+    scorer = Scorer(space, head)
     correct = Marked.of(uses, placer.encoder.lexicon, scorer).correct
     keys = wordnet.inventory.keys
     unseen = np.array([not any(keys[row] in seen for row in use.gold) for use in uses.items])

@@ -14,7 +14,6 @@ from metasense.trainer.data.uses import corpus_uses
 from metasense.trainer.evaluation.marking import Marked
 from metasense.trainer.merging.running import merge_once
 from metasense.trainer.merging.task import Merger, Task
-from metasense.trainer.readers.raw_text_heads import fit_raw_text_heads
 from metasense.trainer.readers.wic_head import pairs_of_wic, wic_correct
 from metasense.trainer.recipe import Recipe
 from metasense.trainer.sources.building import SenseFeatures
@@ -44,7 +43,6 @@ class Trials:
         self.data = data = load_data(settings, places)
         files = read_source_files(recipe.sources, data.wordnet.inventory)
         self._corpus = corpus = encode_corpus(data, recipe.encoder, settings, device)
-        self._class_head, _ = fit_raw_text_heads(data.documents, corpus.encoder, recipe.seed)
         self._test = corpus_uses(documents, corpus.encoder, "Encoding ALL", names=True)
         self.ids = [use.id for use in self._test.items]
         self._sources = stages.build_sources(recipe, data, files, corpus, device)
@@ -78,7 +76,7 @@ class Trials:
 
     def _outcome(self, task: Task) -> Outcome:
         merger, corpus, builder = merge_once(task), self._corpus, self._sources.builder
-        trial = stages.scorer_of(self._recipe, builder, task.features, self._class_head, merger)
+        trial = stages.scorer_of(self._recipe, builder, task.features, merger)
         fitted = stages.calibrate(self._recipe, self.data, corpus, trial)
         test, keys = (
             Marked.of(self._test, corpus.encoder.lexicon, fitted.trial),

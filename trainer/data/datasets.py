@@ -125,15 +125,12 @@ class Datasets:
     def wic(self) -> Path:
         return self._file("dev.data.txt", "test.gold.txt").parent.parent
 
-    def masc(self) -> Path:
+    def masc(self) -> Path | None:
         """It has no stable download, so it is used where a user has put it."""
-        folder = self.chosen or cache_folder() / "data"
-        if (found := _search(folder, "masc.tar")) is None:
-            raise ResourceError(
-                f"There is no masc.tar.xz in or below {folder}. docs/training.md says how to "
-                "make it."
-            )
-        return found
+        return _search(self.chosen or cache_folder() / "data", "masc.tar")
+
+    def treebank(self) -> Path | None:
+        return _search(self.chosen or cache_folder() / "data", "en_ewt-ud-dev.conllu")
 
     def bias_examples(self) -> Path | None:
         """The SSSB files state no licence, so they are used only where a user has put them."""

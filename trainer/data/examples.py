@@ -38,7 +38,7 @@ def usable_examples(wordnet: WordNet, held_out: Collection[str]) -> list[tuple[i
 def tagged_examples(
     wordnet: WordNet, lexicon: Lexicon, held_out: Collection[str]
 ) -> Iterator[tuple[str, Offsets, int]]:
-    """Each example, its longest word or phrase that spells a lemma of its synset, and that sense."""
+    """Each example, its longest span that spells a lemma of its synset, and that sense."""
     for synset, text in usable_examples(wordnet, held_out):
         tokens = lexicon.read(text).tokens
         matches = [((token.start, token.end), lexicon.candidates(token.form)) for token in tokens]

@@ -137,7 +137,9 @@ def _as_keywords(sentence: Lesson, labels: Sequence[Label]) -> Lesson:
 
 def variant(sentence: Lesson, random: Random) -> Lesson:
     """The sentence, or a fragment of it, in another letter case."""
-    labels = [label for label in sentence.labels if " " not in sentence.text[label.start : label.end]]
+    labels = [
+        label for label in sentence.labels if " " not in sentence.text[label.start : label.end]
+    ]
     first, shape = random.randrange(len(labels) or 1), random.random()
     if labels and shape < 0.45:
         some = labels[first : first + random.choice([1, 2, 2, 3, 3, 4, 5])]

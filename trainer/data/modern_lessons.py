@@ -55,7 +55,9 @@ def modern_lesson(document: Document, parses: Sequence[Parse], lexicon: Lexicon)
             beside = parses[max(0, at - 1) : at + 2]
             alone = sum(p.universal_tag == "PROPN" and p.entity == parse.entity for p in beside) < 2
             written = document.text[token.start : token.end]
-            labels.append(Label(token.start, token.end, _word_class(written, parse, alone, lexicon)))
+            labels.append(
+                Label(token.start, token.end, _word_class(written, parse, alone, lexicon))
+            )
         if parse.relation == "prt":
             joined.add((document.tokens[parse.head].start, token.end))
     return Lesson(Origin.MODERN, document.text, labels, stable_hash(document.id), joined)

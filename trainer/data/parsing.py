@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Sequence
 from functools import cached_property
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -40,6 +41,12 @@ class Parser:
 
     def __init__(self, pipeline: str) -> None:
         self._pipeline = pipeline
+
+    @property
+    def is_installed(self) -> bool:
+        return (
+            Path(self._pipeline).is_dir() or find_spec(self._pipeline.replace(".", "_")) is not None
+        )
 
     @cached_property
     def _language(self) -> "Language":

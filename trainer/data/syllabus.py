@@ -1,24 +1,30 @@
 """All of a reader's lessons, in shards that are encoded and cached together."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from random import Random
 
 from metasense.store.io.raganato import Document
+from metasense.store.scoring.contexts import Contexts
 from metasense.store.senses.lexicon import Lexicon
+from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import (
     Lesson,
     Origin,
     corpus_lesson,
     example_lessons,
+    excerpt,
     sentences_of,
     variant,
 )
 from metasense.trainer.data.loading import TrainingData
 from metasense.trainer.data.modern_lessons import modern_lesson
 from metasense.trainer.data.parsing import Parser
+from metasense.trainer.data.uses import Use, Uses, example_uses, stable_hash
+from metasense.trainer.data.wic_data import fingerprint, read_pairs
 
 logger = logging.getLogger("metasense")
 _CHARACTERS_IN_A_SHARD = 12_000
@@ -58,6 +64,54 @@ class Syllabus:
         ]
 
 
+def tagged_uses(shards: Sequence[Shard], encoder: CorpusEncoder, label: str) -> Uses:
+    def read(shard: Shard) -> Uses:
+        tagged = [(lesson, [word for word in lesson.labels if word.gold]) for lesson in shard]
+        items = [
+            Use(
+                lesson.text[word.start : word.end],
+                word.gold,
+                stable_hash(lesson.text),
+                lesson.origin is Origin.EXAMPLE,
+            )
+            for lesson, words in tagged
+            for word in words
+        ]
+        texts = (
+            (encoder.lexicon.read(lesson.text), [(word.start, word.end) for word in words])
+            for lesson, words in tagged
+        )
+        return Uses(items, encoder.texts(texts))
+
+    parts = list(encoder.cache.map(read, shards or [[]], label))
+    return Uses(
+        [use for part in parts for use in part.items],
+        Contexts.join([part.contexts for part in parts]),
+    )
+
+
+def fragments(shards: Sequence[Shard], words: int, most: int) -> list[Shard]:
+    """Runs of so many words from the shards' documents, in lower case as queries are."""
+    found = []
+    for lesson in (one for shard in shards for one in shard if one.origin is Origin.CORPUS):
+        for run in re.finditer(rf"\b[a-z]+(?: [a-z]+){{{words - 1}}}\b", lesson.text):
+            part = excerpt(lesson, *run.span())
+            if any(word.gold for word in part.labels):
+                found.append(part)
+    return list(_sharded(found[:: 1 + len(found) // most], Random(0)))
+
+
+def rare_uses(data: TrainingData, encoder: CorpusEncoder) -> Uses:
+    """WordNet's examples in WiC dev: no vector has seen them, and any sense is as likely."""
+    pairs = read_pairs(data.wic, "dev") if data.wic else []
+    wanted = {fingerprint(use.text) for pair in pairs for use in (pair.first, pair.second)}
+    unseen = [
+        replace(synset, examples=tuple(e for e in synset.examples if fingerprint(e) in wanted))
+        for synset in data.wordnet.synsets
+    ]
+    return example_uses(replace(data.wordnet, synsets=unseen), encoder, ())
+
+
 def make_syllabus(
     data: TrainingData,
     lexicon: Lexicon,
@@ -65,7 +119,7 @@ def make_syllabus(
     *,
     examples: bool,
     modern: Sequence[Document] = (),
-    parser: str | None = None,
+    parser: Parser | None = None,
 ) -> Syllabus:
     logger.info("Preparing the lessons")
     lessons = [corpus_lesson(document, at, lexicon) for at, document in enumerate(data.documents)]
@@ -79,7 +133,7 @@ def make_syllabus(
     held_back = list(filter(is_held_back, lessons))
     lessons = [lesson for lesson in lessons if not is_held_back(lesson)]
     if parser:
-        parsed = zip(modern, Parser(parser).parse_all(modern), strict=True)
+        parsed = zip(modern, parser.parse_all(modern), strict=True)
         lessons += [modern_lesson(document, parses, lexicon) for document, parses in parsed]
     random = Random(0)
     whole = (lesson for lesson in lessons if lesson.origin in (Origin.CORPUS, Origin.MODERN))

@@ -103,7 +103,9 @@ def corpus_uses(
 
 def example_uses(wordnet: WordNet, encoder: CorpusEncoder, held_out: Collection[str]) -> Uses:
     examples = list(tagged_examples(wordnet, encoder.lexicon, held_out))
-    items = [Use(text[slice(*span)], (row,), stable_hash(text), True) for text, span, row in examples]
+    items = [
+        Use(text[slice(*span)], (row,), stable_hash(text), True) for text, span, row in examples
+    ]
     texts, spans = [text for text, _, _ in examples], [[span] for _, span, _ in examples]
     return Uses(items, encoder.sentences(texts, spans, "Encoding examples"))
 

@@ -1,38 +1,100 @@
-"""Calibrate a scorer on uses that neither its projections nor its sources have seen."""
+"""Set how far a reader trusts its context, its prior and its inventory, on uses it has not seen."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.heads import Classifier, Weights
 from metasense.store.scoring.scorer import Scorer
-from metasense.trainer.data.encoding import EncodedCorpus
+from metasense.store.senses.lexicon import Lexicon
+from metasense.store.senses.supersenses import supersense
+from metasense.trainer.data.uses import Uses
 from metasense.trainer.evaluation.marking import Marked
-from metasense.trainer.evaluation.measures import percent
+from metasense.trainer.readers.classifiers import fit_logistic
 
 logger = logging.getLogger("metasense")
+_PRIOR_WEIGHTS = np.arange(0.2, 1.21, 0.05).round(2).tolist()
+_SHORT_CONTEXT_WEIGHTS = np.arange(0.3, 1.11, 0.1).round(1).tolist()
+_SHORT_PRIOR_WEIGHTS = np.arange(1, 4.1, 0.25).tolist()
 
 
-def sharpened(scorer: Scorer, factor: float) -> Scorer:
-    """The same ranking, with every score multiplied by `factor`."""
+def sharpened(scorer: Scorer, factor: float, prior_weight: float = 1.0) -> Scorer:
+    """`factor` multiplies every score, and so keeps the ranking."""
     head = scorer.context_head
     scaled = replace(
         head,
         temperature=np.asarray(factor * head.temperature),
         cue_weights=factor * head.cue_weights,
-        prior=factor * head.prior,
+        prior=factor * prior_weight * head.prior,
     )
     return replace(scorer, context_head=scaled)
 
 
-def best_sharpness(scorer: Scorer, corpus: EncodedCorpus) -> float:
-    documents = corpus.held_back.where(~corpus.held_back.is_example)
-    marked = Marked.of(documents, corpus.encoder.lexicon, scorer)
-    logger.info("F1 on the held-back documents: %s", percent(marked.correct))
+def _surprise(marked: Marked, scorer: Scorer, weights: Weights | None = None) -> float:
+    return replace(marked, scores=scorer.weigh(marked.scores.matches, weights)).surprise
 
+
+def best_sharpness(scorer: Scorer, marked: Marked) -> float:
     def surprise(log_factor: float) -> float:
-        scores = sharpened(scorer, float(np.exp(log_factor))).weigh(marked.scores.matches)
-        return replace(marked, scores=scores).surprise
+        return _surprise(marked, sharpened(scorer, float(np.exp(log_factor))))
 
     return float(np.exp(minimize_scalar(surprise, bounds=(-3, 5), method="bounded").x))
+
+
+def best_prior_weight(scorer: Scorer, running: Marked, rare: Marked, rare_weight: float) -> float:
+    """Running text alone would choose a prior that drowns the senses that people look up."""
+    if not len(rare.right):
+        return 1.0
+    sharp = sharpened(scorer, best_sharpness(scorer, running))
+
+    def surprise(weight: float) -> float:
+        weights = Weights(prior=weight)
+        on_rare = _surprise(rare, sharp, weights)
+        return (1 - rare_weight) * _surprise(running, sharp, weights) + rare_weight * on_rare
+
+    return float(min(_PRIOR_WEIGHTS, key=surprise))
+
+
+def short_text_factors(scorer: Scorer, by_length: Sequence[Marked]) -> np.ndarray:
+    """From texts of one word, of two, and so on. One word alone has no context to trust."""
+
+    def best(marked: Marked, on_context: Sequence[float]) -> Weights:
+        choices = [Weights(*pair) for pair in product(on_context, _SHORT_PRIOR_WEIGHTS)]
+        return min(choices, key=lambda weights: _surprise(marked, scorer, weights))
+
+    rows = [
+        best(marked, _SHORT_CONTEXT_WEIGHTS if at else [0.0]) if len(marked.right) else Weights()
+        for at, marked in enumerate(by_length)
+    ]
+    return np.array(rows, np.float32)
+
+
+def fit_absence_head(
+    uses: Uses, lexicon: Lexicon, scorer: Scorer, share: float
+) -> Classifier | None:
+    """Tell whole lists of candidates from those that lack the right sense and its near kin."""
+    if not share:
+        return None
+    inventory = lexicon.inventory
+    whole, _ = uses.candidates(lexicon, scorer.space.covered, pooled=False)
+    others = []
+    for at, use in enumerate(uses.items):
+        kin = {supersense(inventory.keys[row]) for row in use.gold}
+        rows = whole.rows[whole.entries(at)].tolist()
+        others.append([row for row in rows if supersense(inventory.keys[row]) not in kin])
+    lacking = Candidates.of(inventory, [use.word for use in uses.items], others)
+    present, absent = (
+        scorer.absence_features(scorer(uses.contexts, some))[np.diff(some.bounds) > 0]
+        for some in (whole, lacking)
+    )
+    if not len(absent):
+        return None
+    is_absent = np.repeat([False, True], [len(present), len(absent)])
+    head = fit_logistic(np.concatenate([present, absent]), is_absent)
+    rarer = np.log(share / (1 - share) * len(present) / len(absent))
+    return replace(head, bias=(head.bias + rarer).astype(np.float32))

@@ -20,10 +20,13 @@ from metasense.trainer.readers.classifiers import constant_classifier, fit_netwo
 
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
 _CLASS_THRESHOLDS = {"sure_function_word": 0.95, "likely_function_word": 0.5, "sure_name": 0.5}
+LEAST_CONFIDENCE = 0.02
 _PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5}
 
 
-def fit_class_head(shards: Sequence[Shard], encoder: CorpusEncoder, seed: int) -> WordClassHead:
+def fit_class_head(
+    shards: Sequence[Shard], encoder: CorpusEncoder, seed: int, *, with_spelling: bool = True
+) -> WordClassHead:
     spelling = SpellingFeatures(encoder.lexicon)
 
     def read(shard: Shard) -> np.ndarray:
@@ -40,6 +43,7 @@ def fit_class_head(shards: Sequence[Shard], encoder: CorpusEncoder, seed: int) -
     features = np.concatenate(list(encoder.cache.map(read, shards, "Reading word classes")))
     labels = (label for shard in shards for lesson in shard for label in lesson.labels)
     classes = np.array([COLUMN[label.word_class] for label in labels if label.word_class])
+    features = features if with_spelling else features[:, : encoder.cache.encoder.width]
     classifier = fit_network(features, classes, len(COLUMN), 128, seed)
     return WordClassHead(classifier, tuple(WordClass), 1e-6, **_CLASS_THRESHOLDS)
 
@@ -62,10 +66,14 @@ class _Sample:
 
     def counts(self, inventory: Inventory) -> Counter[tuple[str, bool | None]]:
         pairs = zip(self.survey.phrases, self.joined, strict=True)
-        return Counter((inventory.lemmas[p.rows[0]], is_one) for p, is_one in pairs if len(p.spans) == 1)
+        return Counter(
+            (inventory.lemmas[p.rows[0]], is_one) for p, is_one in pairs if len(p.spans) == 1
+        )
 
 
-def _log_odds(counts: Counter[tuple[str, bool | None]], lemma: str, own: Counter[tuple[str, bool | None]]) -> float:
+def _log_odds(
+    counts: Counter[tuple[str, bool | None]], lemma: str, own: Counter[tuple[str, bool | None]]
+) -> float:
     joined, apart = (counts[lemma, is_one] - own[lemma, is_one] for is_one in (True, False))
     return float(np.log((joined + 0.5) / (apart + 0.5)))
 
@@ -82,7 +90,9 @@ def fit_phrase_head(
 
     def sample(lesson: Lesson) -> _Sample:
         survey = Survey.of(lexicon.read(lesson.text), lexicon)
-        return _Sample(lesson, survey, [_is_joined(p, lesson, survey, inventory) for p in survey.phrases])
+        return _Sample(
+            lesson, survey, [_is_joined(p, lesson, survey, inventory) for p in survey.phrases]
+        )
 
     useful = (shard for shard in shards if shard[0].origin in (Origin.CORPUS, Origin.MODERN))
     samples = [list(map(sample, shard)) for shard in useful]
@@ -109,7 +119,9 @@ def fit_phrase_head(
         return rows
 
     rows = [row for some in encoder.cache.map(read, samples, "Reading phrases") for row in some]
-    log_odds = np.array([_log_odds(counts, lemma, Counter()) for lemma in inventory.lemmas], np.float32)
+    log_odds = np.array(
+        [_log_odds(counts, lemma, Counter()) for lemma in inventory.lemmas], np.float32
+    )
     if not rows:
         return PhraseHead(constant_classifier(2), log_odds, **_PHRASE_THRESHOLDS)
     features, joined = map(np.array, zip(*rows, strict=True))

@@ -21,7 +21,6 @@ from metasense.store.scoring.wic_features import (
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
-from metasense.trainer.data.encoding import EncodedCorpus
 from metasense.trainer.data.loading import TrainingData
 from metasense.trainer.data.uses import Uses
 from metasense.trainer.data.wic_data import read_pairs
@@ -110,12 +109,17 @@ def _described(scorer: Scorer, scores: Scores, pairs: Sequence[tuple[int, int, b
 
 
 def fit_wic_head(
-    data: TrainingData, corpus: EncodedCorpus, scorer: Scorer, settings: CorpusSettings, seed: int
+    data: TrainingData,
+    held_back: Uses,
+    encoder: CorpusEncoder,
+    scorer: Scorer,
+    settings: CorpusSettings,
+    seed: int,
 ) -> WicHead:
     if data.wic and settings.wic_pairs == "wic":
-        pairs = pairs_of_wic(data.wic, "train", corpus.encoder, scorer)
+        pairs = pairs_of_wic(data.wic, "train", encoder, scorer)
     else:
-        pairs = pairs_of_uses(corpus.held_back, data.wordnet, corpus.encoder.lexicon, scorer, seed)
+        pairs = pairs_of_uses(held_back, data.wordnet, encoder.lexicon, scorer, seed)
     if not len(pairs.same):
         raise ResourceError(
             "The held-back documents show no word in two senses, so no WiC classifier can be "

@@ -14,16 +14,19 @@ from metasense.store.encoder.encoder import Encoder
 from metasense.store.format.contents import Store
 from metasense.store.format.storage import BUNDLED_SPACE, read_store, write_store
 from metasense.store.io.files import cache_folder, check_writable
+from metasense.store.senses.lexicon import Lexicon
+from metasense.store.text.rules import LATEST_RULES
+from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding import encode_corpus
+from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.loading import Places, load_data
 from metasense.trainer.merging.running import merge_once, merged_space
 from metasense.trainer.merging.task import Task
-from metasense.trainer.readers.raw_text_heads import fit_raw_text_heads
-from metasense.trainer.recipe import Recipe, recorded
+from metasense.trainer.recipe import ReaderRecipe, Recipe, recorded
 from metasense.trainer.sources.building import SenseFeatures, narrowed
 from metasense.trainer.sources.files import read_source_files
 from metasense.trainer.sources.source import Basis
-from metasense.trainer.training import stages
+from metasense.trainer.training import reader_stages, stages
 
 
 def train(recipe: Recipe, places: Places, device: str, out: Path) -> Store:
@@ -36,25 +39,46 @@ def train(recipe: Recipe, places: Places, device: str, out: Path) -> Store:
     files = read_source_files(recipe.sources, data.wordnet.inventory)
     record = recorded(recipe, data.hashes | files.hashes)
     corpus = encode_corpus(data, recipe.encoder, recipe.corpus, device)
-    class_head, phrase_head = fit_raw_text_heads(data.documents, corpus.encoder, recipe.seed)
     sources = stages.build_sources(recipe, data, files, corpus, device)
 
     checkpoints = _checkpoint_folder(record, corpus.encoder.cache.encoder)
-    alpha, merger = stages.merge(recipe, sources, corpus, class_head, device, checkpoints)
+    alpha, merger = stages.merge(recipe, sources, corpus, device, checkpoints)
     builder, features = sources.builder, sources.features
     del sources  # Each fold's copy of the sources is large, and no longer needed.
-    trial = stages.scorer_of(recipe, builder, features, class_head, merger)
+    trial = stages.scorer_of(recipe, builder, features, merger)
     calibration = stages.calibrate(recipe, data, corpus, trial)
 
     features = builder(corpus.training + corpus.held_back)
-    final = stages.scorer_of(recipe, builder, features, class_head, merger)
+    final = stages.scorer_of(recipe, builder, features, merger)
     space = stages.with_record(final.space, record | {"alpha": alpha}, data, features)
-    reader = stages.assemble_reader(corpus, final, phrase_head, calibration)
-    reader = stages.with_scores(space, reader, recipe, data, corpus.encoder)
+    reader = stages.assemble_reader(recipe, data, corpus, final, calibration)
+    reader = stages.with_scores(space, reader, recipe.corpus, data, corpus.encoder)
 
     store = Store(space, {"base": reader})
     write_store(store, out)
     shutil.rmtree(checkpoints, ignore_errors=True)
+    return store
+
+
+def train_reader(
+    recipe: ReaderRecipe, places: Places, device: str, out: Path, *, with_space: bool
+) -> Store:
+    """The same, for a new reader of a sense space that exists."""
+    check_writable(out)
+    space = read_store(recipe.reader.space or BUNDLED_SPACE).space
+    data = load_data(recipe.corpus, places)
+    lexicon = Lexicon(space.inventory, LATEST_RULES)
+    syllabus, hashes = reader_stages.syllabus_of(recipe, data, places, lexicon)
+
+    tuned = reader_stages.tuned_encoder(recipe, space, data, syllabus, lexicon, device)
+    cache = open_encoder(tuned.encoder, device)
+    encoder = CorpusEncoder(cache, recipe.encoder.reading, lexicon, tuned.standardiser)
+    reader = reader_stages.fit_reader(recipe, space, data, syllabus, tuned, encoder)
+    reader = replace(reader, about={"reader": recorded(recipe, data.hashes | hashes)})
+    reader = stages.with_scores(space, reader, recipe.corpus, data, encoder)
+
+    store = Store(space, {recipe.reader.name: reader})
+    write_store(store, out, with_space=with_space)
     return store
 
 

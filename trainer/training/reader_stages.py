@@ -2,22 +2,77 @@
 
 import hashlib
 import json
+import logging
 import shutil
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
+from metasense.store.format.reader import Reader, probe
 from metasense.store.format.storage import BUNDLED, read_store
-from metasense.store.io.files import cache_folder
+from metasense.store.io.files import cache_folder, sha256
+from metasense.store.scoring.scorer import Scorer
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
+from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding_cache import open_encoder
-from metasense.trainer.data.loading import TrainingData
-from metasense.trainer.data.syllabus import Syllabus
+from metasense.trainer.data.loading import Places, TrainingData
+from metasense.trainer.data.masc import read_masc
+from metasense.trainer.data.parsing import Parser
+from metasense.trainer.data.syllabus import (
+    Syllabus,
+    fragments,
+    make_syllabus,
+    rare_uses,
+    tagged_uses,
+)
+from metasense.trainer.data.uses import Uses, corpus_uses
+from metasense.trainer.evaluation.marking import Marked
+from metasense.trainer.readers.calibration import (
+    best_prior_weight,
+    best_sharpness,
+    fit_absence_head,
+    sharpened,
+    short_text_factors,
+)
+from metasense.trainer.readers.raw_text_heads import (
+    LEAST_CONFIDENCE,
+    fit_class_head,
+    fit_phrase_head,
+)
+from metasense.trainer.readers.wic_head import fit_wic_head
 from metasense.trainer.recipe import ReaderRecipe
 from metasense.trainer.tuning.exercises import Teacher, make_exercises
 from metasense.trainer.tuning.loop import Tuned, tune
+
+logger = logging.getLogger("metasense")
+#: Half of MASC teaches the heads as much as they can take, in half the parser's time.
+_MASC_STRIDE = 2
+_LONGEST_SHORT_TEXT = 4
+_SHORT_TEXTS_OF_A_LENGTH = 1000
+
+
+def syllabus_of(
+    recipe: ReaderRecipe, data: TrainingData, places: Places, lexicon: Lexicon
+) -> tuple[Syllabus, dict[str, str]]:
+    """With the hashes of the files that it adds to `data`."""
+    make = partial(
+        make_syllabus, data, lexicon, recipe.corpus.hold_back_every, examples=recipe.corpus.examples
+    )
+    if recipe.reader.parser is None:
+        return make(), {}
+    masc, parser = Datasets(places.data).masc(), Parser(recipe.reader.parser)
+    if masc is None or not parser.is_installed:
+        logger.warning(
+            "Training goes on without modern text, so the reader will be weaker on raw text. That "
+            "needs masc.tar.xz in the data folder and spaCy's %s; see docs/training.md.",
+            recipe.reader.parser,
+        )
+        return make(), {}
+    return make(modern=read_masc(masc)[::_MASC_STRIDE], parser=parser), {masc.name: sha256(masc)}
 
 
 def _teacher(name: str, space: SenseSpace, device: str) -> Teacher:
@@ -41,18 +96,86 @@ def tuned_encoder(
     teachers = [_teacher(name, space, device) for name in settings.teachers]
     inputs = [
         recipe.model_dump(mode="json", include={"seed", "encoder", "tuning"}),
-        [recipe.reader.parser, recipe.corpus.examples, recipe.corpus.hold_back_every],
+        [recipe.corpus.hold_back_every, [len(shards) for shards in syllabus.shards.values()]],
         [space.id, data.hashes, untuned.encoder.identity],
         [teacher.encoder.cache.encoder.identity for teacher in teachers],
     ]
     digest = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
-    result, checkpoints = cache_folder() / "tuned" / f"{digest}.h5", cache_folder() / "checkpoints" / digest
+    result, checkpoints = (
+        cache_folder() / "tuned" / f"{digest}.h5",
+        cache_folder() / "checkpoints" / digest,
+    )
     if not result.exists():
         shards = syllabus.take(settings.lessons.model_dump())
         student = CorpusEncoder(untuned, encoder.reading, lexicon)
         exercises = make_exercises(shards, student, teachers, settings.rare_sense_power)
         head = teachers[0].reader.context_head
         del teachers
-        tune(untuned, exercises, space, head, settings, recipe.seed, device, checkpoints).save(result)
+        tune(untuned, exercises, space, head, settings, recipe.seed, device, checkpoints).save(
+            result
+        )
         shutil.rmtree(checkpoints, ignore_errors=True)
     return Tuned.read(result, untuned.encoder.spec)
+
+
+def _calibrated(
+    recipe: ReaderRecipe,
+    scorer: Scorer,
+    data: TrainingData,
+    syllabus: Syllabus,
+    held_back: Uses,
+    encoder: CorpusEncoder,
+) -> Scorer:
+    """The space's vectors have seen the held-back documents, so a development set is preferred."""
+    lexicon, running = encoder.lexicon, held_back.where(~held_back.is_example)
+    if data.development:
+        running = corpus_uses(data.development, encoder, "Encoding the development set")
+    ordinary, rare = (
+        Marked.of(uses, lexicon, scorer) for uses in (running, rare_uses(data, encoder))
+    )
+    prior_weight = best_prior_weight(scorer, ordinary, rare, recipe.reader.rare_weight)
+    scorer = sharpened(scorer, 1, prior_weight)
+    scorer = sharpened(scorer, sharpness := best_sharpness(scorer, ordinary))
+    logger.info("The prior's weight is %s, and the sharpness %.2f", prior_weight, sharpness)
+    short = [
+        tagged_uses(
+            fragments(syllabus.held_back, words, _SHORT_TEXTS_OF_A_LENGTH),
+            encoder,
+            "Reading short texts",
+        )
+        for words in range(1, _LONGEST_SHORT_TEXT + 1)
+    ]
+    factors = short_text_factors(scorer, [Marked.of(uses, lexicon, scorer) for uses in short])
+    return replace(scorer, context_head=replace(scorer.context_head, short_text_factors=factors))
+
+
+def fit_reader(
+    recipe: ReaderRecipe,
+    space: SenseSpace,
+    data: TrainingData,
+    syllabus: Syllabus,
+    tuned: Tuned,
+    encoder: CorpusEncoder,
+) -> Reader:
+    held_back = tagged_uses(syllabus.held_back, encoder, "Reading the held-back lessons")
+    scorer = _calibrated(
+        recipe, Scorer(space, tuned.context_head), data, syllabus, held_back, encoder
+    )
+    shards, seed = syllabus.take(recipe.reader.lessons.model_dump()), recipe.seed
+    class_head = fit_class_head(shards, encoder, seed, with_spelling=recipe.reader.spelling)
+    return Reader(
+        space_id=space.id,
+        encoder=tuned.encoder,
+        reading=encoder.reading,
+        reference=probe(encoder.cache.encoder, encoder.reading, tuned.standardiser),
+        standardiser=tuned.standardiser,
+        context_head=scorer.context_head,
+        class_head=class_head,
+        phrase_head=fit_phrase_head(shards, encoder, scorer, class_head, seed),
+        wic_head=fit_wic_head(data, held_back, encoder, scorer, recipe.corpus, seed),
+        about={},
+        absence_head=fit_absence_head(
+            held_back, encoder.lexicon, scorer, recipe.corpus.absent_share
+        ),
+        least_confidence=LEAST_CONFIDENCE,
+    )

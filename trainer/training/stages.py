@@ -10,22 +10,32 @@ from typing import Any
 import numpy as np
 
 from metasense.store.format.reader import Reader, probe
-from metasense.store.scoring.heads import ContextHead, PhraseHead, WicHead, WordClassHead
+from metasense.store.scoring.heads import (
+    Classifier,
+    ContextHead,
+    WicHead,
+)
 from metasense.store.scoring.scorer import Scorer
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding import EncodedCorpus
 from metasense.trainer.data.loading import TrainingData
+from metasense.trainer.data.syllabus import make_syllabus
 from metasense.trainer.evaluation.bias import bias_table
 from metasense.trainer.evaluation.marking import Marked
 from metasense.trainer.evaluation.measures import percent
 from metasense.trainer.merging.running import merge_at_best_alpha, merged_space
 from metasense.trainer.merging.supervision import Supervision, cross_fitted
 from metasense.trainer.merging.task import Merger, Task
-from metasense.trainer.readers.calibration import best_sharpness, sharpened
+from metasense.trainer.readers.calibration import best_sharpness, fit_absence_head, sharpened
+from metasense.trainer.readers.raw_text_heads import (
+    LEAST_CONFIDENCE,
+    fit_class_head,
+    fit_phrase_head,
+)
 from metasense.trainer.readers.scores import development_scores
 from metasense.trainer.readers.wic_head import fit_wic_head
-from metasense.trainer.recipe import Recipe
+from metasense.trainer.recipe import CorpusSettings, Recipe
 from metasense.trainer.sources.building import SenseFeatures, SourceBuilder
 from metasense.trainer.sources.files import SourceFiles
 from metasense.trainer.sources.inputs import SourceInputs
@@ -47,6 +57,7 @@ class Calibration:
     trial: Scorer
     sharpness: float
     wic_head: WicHead
+    absence_head: Classifier | None
 
 
 def build_sources(
@@ -65,7 +76,6 @@ def scorer_of(
     recipe: Recipe,
     builder: SourceBuilder,
     features: SenseFeatures,
-    class_head: WordClassHead,
     merger: Merger,
 ) -> Scorer:
     """Its vectors have the recipe's bits, so that what is measured is what would be served."""
@@ -77,7 +87,7 @@ def scorer_of(
         merger.cue_weights.astype(np.float32),
         prior.astype(np.float32),
     )
-    return Scorer(space, head, class_head)
+    return Scorer(space, head)
 
 
 def development_f1(corpus: EncodedCorpus, scorer: Scorer) -> float:
@@ -88,12 +98,11 @@ def merge(
     recipe: Recipe,
     sources: BuiltSources,
     corpus: EncodedCorpus,
-    class_head: WordClassHead,
     device: str,
     checkpoints: Path,
 ) -> tuple[float, Merger]:
     task = Task.of(recipe, sources.features, sources.supervision, device)
-    trial = partial(scorer_of, recipe, sources.builder, sources.features, class_head)
+    trial = partial(scorer_of, recipe, sources.builder, sources.features)
     return merge_at_best_alpha(
         replace(task, checkpoints=checkpoints), lambda merger: development_f1(corpus, trial(merger))
     )
@@ -102,34 +111,56 @@ def merge(
 def calibrate(
     recipe: Recipe, data: TrainingData, corpus: EncodedCorpus, trial: Scorer
 ) -> Calibration:
-    sharpness = best_sharpness(trial, corpus)
+    held_back, lexicon, settings = corpus.held_back, corpus.encoder.lexicon, recipe.required_corpus
+    documents = Marked.of(held_back.where(~held_back.is_example), lexicon, trial)
+    logger.info("F1 on the held-back documents: %s", percent(documents.correct))
+    sharpness = best_sharpness(trial, documents)
     trial = sharpened(trial, sharpness)
-    wic_head = fit_wic_head(data, corpus, trial, recipe.required_corpus, recipe.seed)
-    return Calibration(trial, sharpness, wic_head)
+    return Calibration(
+        trial,
+        sharpness,
+        fit_wic_head(data, held_back, corpus.encoder, trial, settings, recipe.seed),
+        fit_absence_head(held_back, lexicon, trial, settings.absent_share),
+    )
 
 
 def assemble_reader(
-    corpus: EncodedCorpus, scorer: Scorer, phrase_head: PhraseHead, calibration: Calibration
+    recipe: Recipe,
+    data: TrainingData,
+    corpus: EncodedCorpus,
+    scorer: Scorer,
+    calibration: Calibration,
 ) -> Reader:
-    encoder, reading = corpus.encoder.cache.encoder, corpus.encoder.reading
+    encoder, scorer = corpus.encoder, sharpened(scorer, calibration.sharpness)
+    syllabus = make_syllabus(
+        data, encoder.lexicon, recipe.required_corpus.hold_back_every, examples=False
+    )
+    shards = syllabus.take({"corpus": 1, "variants": 1}) or syllabus.take({"verbs_only": 1})
+    class_head = fit_class_head(shards, encoder, recipe.seed)
     return Reader(
         space_id=scorer.space.id,
-        encoder=encoder.spec,
-        reading=reading,
-        reference=probe(encoder, reading, corpus.standardiser),
+        encoder=encoder.cache.encoder.spec,
+        reading=encoder.reading,
+        reference=probe(encoder.cache.encoder, encoder.reading, corpus.standardiser),
         standardiser=corpus.standardiser,
-        context_head=sharpened(scorer, calibration.sharpness).context_head,
-        class_head=scorer.class_head,
-        phrase_head=phrase_head,
+        context_head=scorer.context_head,
+        class_head=class_head,
+        phrase_head=fit_phrase_head(shards, encoder, scorer, class_head, recipe.seed),
         wic_head=calibration.wic_head,
         about={},
+        absence_head=calibration.absence_head,
+        least_confidence=LEAST_CONFIDENCE,
     )
 
 
 def with_scores(
-    space: SenseSpace, reader: Reader, recipe: Recipe, data: TrainingData, encoder: CorpusEncoder
+    space: SenseSpace,
+    reader: Reader,
+    settings: CorpusSettings,
+    data: TrainingData,
+    encoder: CorpusEncoder,
 ) -> Reader:
-    scores = development_scores(space, reader, data, encoder, recipe.required_corpus.development)
+    scores = development_scores(space, reader, data, encoder, settings.development)
     logger.info("Development scores: %s", scores)
     return replace(reader, about={**reader.about, "development_scores": scores})
 

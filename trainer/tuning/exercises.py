@@ -107,4 +107,6 @@ def make_exercises(
             for exercise in _lesson_exercises(lesson, own, student, sense_weights)
         ]
 
-    return [one for some in student.cache.map(of_shard, shards, "Asking the teachers") for one in some]
+    return [
+        one for some in student.cache.map(of_shard, shards, "Asking the teachers") for one in some
+    ]

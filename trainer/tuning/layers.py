@@ -84,7 +84,9 @@ class TopLayers(nn.Module):
         config.pop("_name_or_path", None)
         arrays = {
             "config.json": _bytes(json.dumps(config).encode()),
-            "tokenizer.json": _bytes(hub.encoder_file(name, revision, "tokenizer.json").read_bytes()),
+            "tokenizer.json": _bytes(
+                hub.encoder_file(name, revision, "tokenizer.json").read_bytes()
+            ),
         }
         for path, parameter in parameters.items():
             if path.startswith("pooler."):

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain, pairwise
 from dataclasses import asdict, dataclass, replace
+from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,10 +11,10 @@ import torch
 from tqdm import tqdm
 
 from metasense.store.encoder.encoder import Encoder, config_of
-from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.encoder.own_weights import OwnWeights
-from metasense.store.format.hdf5 import read_arrays, write_arrays
+from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
+from metasense.store.format.hdf5 import read_arrays, write_arrays
 from metasense.store.scoring.contexts import Contexts, averaging
 from metasense.store.scoring.heads import ContextHead, Standardiser
 from metasense.store.senses.space import SenseSpace
@@ -50,7 +50,9 @@ class Tuned:
         arrays = read_arrays(path, 0).arrays
         own = {name[4:]: arrays.pop(name) for name in list(arrays) if name.startswith("own/")}
         standardiser = Standardiser(arrays.pop("mean"), arrays.pop("deviation"))
-        head = ContextHead(*(arrays[name] for name in ("projection", "temperature", "cue_weights", "prior")))
+        head = ContextHead(
+            *(arrays[name] for name in ("projection", "temperature", "cue_weights", "prior"))
+        )
         return cls(replace(untuned, own=OwnWeights(own)), standardiser, head)
 
 
@@ -157,7 +159,9 @@ def tune(
 
     # The frozen layers run as they will be served, which on a CPU is also the quickest way.
     frozen = Encoder(replace(spec, layers=(first,)), device=device)
-    bar = tqdm(_prepared(frozen, batches[done:], device), "Tuning", steps, initial=done, mininterval=10)
+    bar = tqdm(
+        _prepared(frozen, batches[done:], device), "Tuning", steps, initial=done, mininterval=10
+    )
     for step, batch in enumerate(bar, done + 1):
         torch.manual_seed(seed + step)
         loss = student(batch, half)

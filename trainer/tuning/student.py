@@ -45,7 +45,9 @@ class Batch:
         cls, exercises: Sequence[Exercise], states: Sequence[np.ndarray], skipped: int, device: str
     ) -> "Batch":
         """Each window's `states` begin with `skipped` control tokens."""
-        lengths, counts = np.array([[len(s), len(e.classes)] for s, e in zip(states, exercises, strict=True)]).T
+        lengths, counts = np.array(
+            [[len(s), len(e.classes)] for s, e in zip(states, exercises, strict=True)]
+        ).T
         padded = np.zeros((len(states), lengths.max(), states[0].shape[-1]), np.float32)
         means = np.zeros((2, len(states), counts.max(), lengths.max()), np.float32)
         for at, exercise in enumerate(exercises):
@@ -106,14 +108,18 @@ class Student(nn.Module):
         queries, settings = functional.normalize(queries.float()), self._settings
         senses = self.senses[batch.rows]
         ours = self._posterior(batch, senses, queries, self.log_temperature.exp())
-        theirs = self._posterior(batch, senses, batch.teacher_queries, float(self._start.temperature))
+        theirs = self._posterior(
+            batch, senses, batch.teacher_queries, float(self._start.temperature)
+        )
         zeros = queries.new_zeros(len(queries))
         gold = zeros.index_add(0, batch.owners, ours * batch.right).clamp(min=1e-12)
         loss = -(gold.log() * batch.weights).sum() / batch.weights.sum().clamp(min=20)
         imitation = -(theirs * ours.clamp(min=1e-12).log()).sum() / len(queries)
         distance = 1 - (queries * batch.teacher_queries).sum(dim=1).mean()
         logits = self.class_head(_CLASS_GAIN * word)
-        confusion = functional.cross_entropy(logits, batch.classes, ignore_index=NO_CLASS, reduction="sum")
+        confusion = functional.cross_entropy(
+            logits, batch.classes, ignore_index=NO_CLASS, reduction="sum"
+        )
         return (
             loss
             + settings.teacher_weight * (imitation + _COSINE_WEIGHT * distance)
