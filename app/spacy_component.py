@@ -8,10 +8,9 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from metasense.app.engine.model import Model
-from metasense.app.engine.options import Options
+from metasense.app.engine.options import Options, store_of
+from metasense.app.engine.reading.targets import LONGEST_WORD, Target
 from metasense.app.engine.results import ScoredSense
-from metasense.app.engine.targets import LONGEST_WORD, Target
-from metasense.store.format.storage import BUNDLED_STORE
 from metasense.store.senses.lexicon import fold
 from metasense.store.text.version1 import WORD
 
@@ -31,15 +30,16 @@ def _add_extensions() -> None:
 
 
 class SenseComponent:
-    def __init__(self, store: str | None, min_confidence: float) -> None:
-        self._model = Model(Options(Path(store) if store else BUNDLED_STORE))
-        self._min_confidence = min_confidence
+    def __init__(self, model: Model, asked: dict[str, Any]) -> None:
+        self._model = model
+        self._asked = asked
 
     def _target(self, token: Token) -> Target:
-        """spaCy's lemma is used where WordNet has it, and otherwise ours."""
-        known = any(
-            s.lemma == fold(token.lemma_) for s in self._model.senses(token.lemma_, token.pos_)
-        )
+        """spaCy's lemma is used where the wordnet has it, and otherwise ours."""
+        asked = {name: self._asked[name] for name in ("lang", "modern")}
+        senses = self._model.senses(token.lemma_, token.pos_, **asked)
+        # In another language a sense's own lemma is an English one.
+        known = any(asked["lang"] or sense.lemma == fold(token.lemma_) for sense in senses)
         end = token.idx + len(token)
         lemma = token.lemma_ if known else token.text
         return Target(start=token.idx, end=end, lemma=lemma, pos=token.pos_)
@@ -50,9 +50,7 @@ class SenseComponent:
         if doc.has_annotation("POS"):
             open_class = (t for t in doc if t.pos_ in _OPEN_CLASSES and len(t) <= LONGEST_WORD)
             targets = [self._target(token) for token in open_class if WORD.search(token.text)]
-        words = self._model.disambiguate(
-            doc.text, targets, top_k=1, min_confidence=self._min_confidence
-        )
+        words = self._model.disambiguate(doc.text, targets, top_k=1, **self._asked)
         for token in doc:
             token._.sense_fields = None
         for word in words:
@@ -68,10 +66,31 @@ class SenseComponent:
 
 
 @Language.factory(
-    "metasense", assigns=["token._.sense"], default_config={"store": None, "min_confidence": 0.0}
+    "metasense",
+    assigns=["token._.sense"],
+    default_config={
+        **dict.fromkeys(["store", "model", "languages", "lang", "translate"]),
+        "min_confidence": 0.0,
+        "prior": 1.0,
+        "modern": False,
+    },
 )
 def make_component(
-    nlp: Language, name: str, store: str | None, min_confidence: float
+    nlp: Language,
+    name: str,
+    store: str | None,
+    model: str | None,
+    languages: str | None,
+    lang: str | None,
+    translate: str | None,
+    min_confidence: float,
+    prior: float,
+    modern: bool,
 ) -> SenseComponent:
+    """`lang` is the pipeline's own language unless it is given."""
     _add_extensions()
-    return SenseComponent(store, min_confidence)
+    folder = Path(languages) if languages else None
+    options = Options(store_of(store or None, model), model=model, languages=folder)
+    lang = lang or (None if nlp.lang in ("en", "xx") else nlp.lang)
+    asked = {"min_confidence": min_confidence, "prior": prior, "modern": modern}
+    return SenseComponent(Model(options), asked | {"lang": lang, "translate": translate})

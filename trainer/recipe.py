@@ -170,10 +170,11 @@ class Shares(_Table):
 
 
 class TuningSettings(_Table):
+    #: With none only the head is trained; or kept, if the first teacher has this very encoder.
     top_layers: Annotated[int, Field(ge=0)]
     #: Of the adapter. With none the layers themselves are tuned, and the reader carries it all.
     rank: Count | None = None
-    learning_rate: Annotated[float, Field(gt=0)]
+    learning_rate: Annotated[float, Field(gt=0)] = 2e-4
     epochs: Annotated[float, Field(gt=0)] = 1.0
     #: Names of bundled readers, or stores. Their queries are averaged; the first gives the prior.
     teachers: Annotated[tuple[str, ...], Field(min_length=1)]
@@ -190,6 +191,8 @@ class ReaderSettings(_Table):
     space: Path | None = None
     #: The spaCy pipeline that labels MASC. With none, MASC is not used.
     parser: str | None = None
+    #: One of its documents in so many is labelled.
+    masc_every: Count = 4
     #: Of rare senses in the score that chooses the prior's weight.
     rare_weight: Share = 0.5
     #: Whether word classes are also told from spelling. That holds for English alone.

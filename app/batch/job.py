@@ -43,7 +43,7 @@ class Job:
 
     def identity(self, model: Model) -> str:
         """All that the answers depend on."""
-        options = replace(self.options, store=Path(), threads=None)
+        options = replace(self.options, store=Path(), threads=None, languages=None)
         return f"{version('metasense')} {model.describe().sha256} {replace(self, options=options)}"
 
     def answer(self, model: Model, record: Record) -> bytes:
@@ -71,10 +71,6 @@ class Job:
 
 
 Engine = Callable[[Job, Model, Iterator[Record]], Iterator[bytes]]
-
-
-def local_engine(job: Job, model: Model, records: Iterator[Record]) -> Iterator[bytes]:
-    return model.map(lambda record: job.answer(model, record), records)
 
 
 def _reported(answers: Iterator[bytes], done: int) -> Iterator[bytes]:

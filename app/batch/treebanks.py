@@ -11,7 +11,7 @@ from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS
 
 from metasense.app.batch.records import Record, as_json, text_fault
-from metasense.app.engine.targets import LONGEST_WORD
+from metasense.app.engine.reading.targets import LONGEST_WORD
 from metasense.store.errors import InputError
 
 Answer = Mapping[str, Any]

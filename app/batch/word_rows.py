@@ -11,8 +11,8 @@ from metasense.store.io.tables import plain_name
 Answer = Mapping[str, Any]
 #: A record of up to twice this many characters is its words' context, whole.
 _REACH = 300
-_SENSE_COLUMNS = ("key", "confidence", "name", "synset", "definition")
-_WORD_COLUMNS = tuple(name for name in Word.model_fields if name not in ("text", "sense"))
+_SENSE_COLUMNS = ("key", "confidence", "name", "synset", "definition", "translations")
+_WORD_COLUMNS = tuple(name for name in Word.model_fields if name not in ("text", "sense", "tokens"))
 OWN_COLUMNS = ("id", "source", "left", "word", "right", *_SENSE_COLUMNS, *_WORD_COLUMNS, "error")
 _FIELD_PREFIX = "fields."
 #: Apostrophes count too, so that the one that we add can be told from the text's own.
@@ -69,6 +69,6 @@ def word_rows(answers: Iterable[Answer]) -> Iterator[dict[str, Any]]:
                 "word": written,
                 "right": right,
                 **{name: (word["sense"] or {}).get(name) for name in _SENSE_COLUMNS},
-                **{name: word[name] for name in _WORD_COLUMNS},
+                **{name: word.get(name) for name in _WORD_COLUMNS},
                 "alternatives": " ".join(sense["key"] for sense in word["alternatives"]),
             }

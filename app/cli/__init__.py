@@ -1,5 +1,6 @@
 """The `metasense` command. Heavy modules load only in the subcommand that needs them."""
 
+import gc
 import io
 import logging
 import os
@@ -23,7 +24,7 @@ from metasense.store.errors import MetaSenseError
 def _parser() -> Parser:
     parser = Parser(
         prog="metasense",
-        description="WordNet senses for raw English text.",
+        description="WordNet senses for raw text.",
     )
     parser.add_argument("--version", action="version", version=f"metasense {version('metasense')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
@@ -56,4 +57,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    finally:
+        gc.enable()
     return 0

@@ -57,8 +57,8 @@ def add_store_flag(parser: Parser) -> None:
 
 
 def add_model_flag(parser: Parser) -> None:
-    explanation = "fast needs no download, and large is the most accurate (default: base)"
-    parser.flag("model", explanation, type=str.lower, metavar="fast|base|large")
+    explanation = "base is the more accurate, and fast needs no download (default: base)"
+    parser.flag("model", explanation, type=str.lower, metavar="NAME")
 
 
 def add_data_flag(parser: Parser) -> None:
@@ -75,9 +75,29 @@ def add_model_flags(parser: Parser) -> None:
     add_store_flag(parser)
     add_model_flag(parser)
     add_machine_flags(parser)
+    parser.flag("languages", "holds other languages' wordnets", type=Path, metavar="FOLDER")
     parser.flag("encoder", "a folder that holds the store's encoder", metavar="FOLDER")
     parser.flag("precision", "of the encoder on a CPU", choices=["int8", "float32"], default="int8")
     parser.flag("threads", "encoder threads (default: one for each core)", type=count, metavar="N")
+
+
+def add_sense_flags(parser: Parser, *, lang: bool = True) -> None:
+    parser.flag("modern", "let senses newer than WordNet 3.0 be answers", action="store_true")
+    parser.flag("translate", "give each sense's words in this language", metavar="CODE")
+    if lang:
+        parser.flag("lang", "the text's language, such as it (default: English)", metavar="CODE")
+
+
+def add_ranking_flags(parser: Parser) -> None:
+    parser.flag("min-confidence", "give no sense below this", type=float, default=0.0, metavar="P")
+    explanation = "below 1, common senses are favoured less"
+    parser.flag("prior", explanation, type=float, default=1.0, metavar="0..1")
+
+
+def keywords(flags: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """These flags, and the command's sense flags, as the library's arguments."""
+    shared = (name for name in ("modern", "lang", "translate") if hasattr(flags, name))
+    return {name: getattr(flags, name) for name in (*names, *shared)}
 
 
 def store_path(flags: argparse.Namespace) -> Path:
@@ -97,4 +117,5 @@ def model_options(flags: argparse.Namespace) -> "Options":
         flags.device,
         flags.threads,
         flags.model,
+        flags.languages,
     )

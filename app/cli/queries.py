@@ -1,6 +1,8 @@
 """The commands that ask one question. With --json they print what the route would answer."""
 
 import argparse
+import atexit
+import gc
 import json
 import re
 import sys
@@ -10,8 +12,11 @@ from metasense.app.cli.arguments import (
     NewCommand,
     add_model_flag,
     add_model_flags,
+    add_ranking_flags,
+    add_sense_flags,
     add_store_flag,
     count,
+    keywords,
     model_options,
     printable,
     store_path,
@@ -24,6 +29,9 @@ if TYPE_CHECKING:
 
 
 def _model(flags: argparse.Namespace) -> "Model":
+    # Loading makes a million objects, and the process ends before any garbage could matter.
+    gc.disable()
+    atexit.register(gc.freeze)
     from metasense.app.engine.model import Model
 
     return Model(model_options(flags))
@@ -42,8 +50,13 @@ def _print_columns(rows: list[list[str]]) -> None:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
+def _meaning(sense: "Sense") -> str:
+    meaning = sense.definition or sense.name
+    return f"{', '.join(sense.translations)}: {meaning}" if sense.translations else meaning
+
+
 def _describe(sense: "Sense", score: float) -> list[str]:
-    return [sense.key, f"{score:.2f}", sense.definition or sense.name]
+    return [sense.key, f"{score:.2f}", _meaning(sense)]
 
 
 def _word_rows(word: "Word", *, alternatives: bool) -> list[list[str]]:
@@ -75,8 +88,7 @@ def _disambiguate(flags: argparse.Namespace) -> None:
         _standard_input() if flags.text == "-" else flags.text,
         flags.word and [{"word": word, "pos": flags.pos} for word in flags.word],
         top_k=flags.top_k or DEFAULT_TOP_K,
-        min_confidence=flags.min_confidence,
-        prior=flags.prior,
+        **keywords(flags, "min_confidence", "prior"),
     )
     _warn(words.warnings)
     if flags.json:
@@ -89,11 +101,8 @@ def _disambiguate(flags: argparse.Namespace) -> None:
 
 
 def _wic(flags: argparse.Namespace) -> None:
-    sentences, spans = (
-        (flags.sentence1, flags.sentence2),
-        {"span1": flags.span1, "span2": flags.span2},
-    )
-    answer = _model(flags).wic(flags.word, *sentences, lemma=flags.lemma, pos=flags.pos, **spans)
+    asked = keywords(flags, "span1", "span2", "lemma", "pos", "lang2", "word2")
+    answer = _model(flags).wic(flags.word, flags.sentence1, flags.sentence2, **asked)
     _warn(answer.warnings)
     if flags.json:
         print(json.dumps(answer.model_dump()))
@@ -107,8 +116,10 @@ def _wic(flags: argparse.Namespace) -> None:
 
 def _neighbours(flags: argparse.Namespace) -> None:
     model = _model(flags)
-    sense = model.sense(flags.key)
-    nearest = model.neighbours(flags.key, flags.k, pos=flags.pos, exclude=flags.exclude)
+    sense = model.sense(flags.key, translate=flags.translate)
+    nearest = model.neighbours(
+        flags.key, **keywords(flags, "k", "pos", "exclude", "one_per_synset")
+    )
     if flags.json:
         print(
             json.dumps(
@@ -119,6 +130,20 @@ def _neighbours(flags: argparse.Namespace) -> None:
         _print_columns(
             [_describe(sense, 1), *(_describe(other, other.similarity) for other in nearest)]
         )
+
+
+def _sense(flags: argparse.Namespace) -> None:
+    model = _model(flags)
+    sense = model.sense(flags.key, translate=flags.translate)
+    related = model.related(flags.key, flags.kind, translate=flags.translate)
+    if flags.json:
+        print(
+            json.dumps({"sense": sense.model_dump(), "related": [r.model_dump() for r in related]})
+        )
+    else:
+        rows = [[sense.supersense or "", sense.key, _meaning(sense)]]
+        rows += [["example", "", example] for example in sense.examples]
+        _print_columns(rows + [[other.kind, other.key, _meaning(other)] for other in related])
 
 
 def _inspect(flags: argparse.Namespace) -> None:
@@ -137,11 +162,7 @@ def add_commands(command: NewCommand) -> None:
     disambiguate.add_argument("text", help="the text, or - for standard input")
     disambiguate.add_argument("--word", action="append", help="only this word; may be repeated")
     disambiguate.flag("top-k", "show this many senses for each word", type=count, metavar="N")
-    disambiguate.flag(
-        "min-confidence", "give no sense below this", type=float, default=0.0, metavar="P"
-    )
-    explanation = "below 1, common senses are favoured less"
-    disambiguate.flag("prior", explanation, type=float, default=1.0, metavar="0..1")
+    add_ranking_flags(disambiguate)
 
     wic = command("wic", "Say whether a word means the same in two sentences.")
     for name in ("word", "sentence1", "sentence2"):
@@ -149,16 +170,28 @@ def add_commands(command: NewCommand) -> None:
     for name in ("span1", "span2"):
         wic.flag(name, "which use, if the word occurs twice", type=_span, metavar="START:END")
     wic.flag("lemma", "the word's lemma, trusted whatever the spans read")
+    wic.flag("lang2", "the second sentence's language, if it is another", metavar="CODE")
+    wic.flag("word2", "the second sentence's word, if it is another", metavar="WORD")
 
     neighbours = command("neighbours", "List the senses nearest to one.")
     neighbours.add_argument("key", help="a sense key or a name, such as bank.n.01")
     neighbours.flag("k", "how many", type=count, default=10, metavar="N")
     neighbours.flag("exclude", "leave out the sense's own", choices=["synset", "lemma"])
+    neighbours.flag("one-per-synset", "give no two synonyms", action="store_true")
+
+    sense = command("sense", "Show a sense with its examples and the senses related to it.")
+    sense.set_defaults(run=_sense)
+    sense.add_argument("key", help="a sense key, a name such as bank.n.01, or a synset's id")
+    sense.flag("kind", "only this relation, such as hypernym")
+    sense.flag("translate", "give each sense's words in this language", metavar="CODE")
+    sense.flag("json", "print JSON", action="store_true")
+    add_model_flags(sense)
 
     for parser, run in ((disambiguate, _disambiguate), (wic, _wic), (neighbours, _neighbours)):
         parser.set_defaults(run=run)
         parser.flag("pos", "the part of speech of the word or the neighbours")
         parser.flag("json", "print JSON", action="store_true")
+        add_sense_flags(parser, lang=parser is not neighbours)
         add_model_flags(parser)
 
     inspect = command("inspect", "Check a store, and print as JSON how it was made.")

@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from dataclasses import fields
+from dataclasses import fields, replace
 
 from metasense.app.cli.arguments import NewCommand, add_model_flags, count, model_options
 from metasense.app.http.settings import Limits, Settings
@@ -15,7 +15,9 @@ def _serve(flags: argparse.Namespace) -> None:
 
     limits = Limits(**{limit.name: getattr(flags, limit.name) for limit in fields(Limits)})
     origins = tuple((flags.cors_origins or "").replace(",", " ").split())
-    serve(model_options(flags), Settings(limits, flags.api_key, origins), flags.host, flags.port)
+    ready = tuple((flags.preload_languages or "").replace(",", " ").split())
+    options = replace(model_options(flags), ready_languages=ready)
+    serve(options, Settings(limits, flags.api_key, origins), flags.host, flags.port, flags.workers)
 
 
 def _port(value: str) -> int:
@@ -33,6 +35,8 @@ def add_commands(command: NewCommand) -> None:
     serve.flag("host", "the address to listen on", default="127.0.0.1")
     serve.flag("port", "the port to listen on", type=_port, default=_DEFAULT_PORT)
     add_model_flags(serve)
+    serve.flag("workers", "processes that share the port", type=count, default=1, metavar="N")
+    serve.flag("preload-languages", "load these at the start, between commas", metavar="CODES")
     serve.flag("api-key", "ask callers for this bearer key", metavar="KEY")
     serve.flag(
         "cors-origins", "origins that browsers may call from, between commas", metavar="URLS"

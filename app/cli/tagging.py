@@ -3,16 +3,22 @@
 import argparse
 from pathlib import Path
 
-from metasense.app.cli.arguments import NewCommand, add_model_flags, count, model_options
+from metasense.app.cli.arguments import (
+    NewCommand,
+    add_model_flags,
+    add_ranking_flags,
+    add_sense_flags,
+    count,
+    keywords,
+    model_options,
+)
 from metasense.store.errors import require_extra
-
-#: The flags that are keyword arguments of `Model.disambiguate`.
-_REQUEST_FLAGS = ("top_k", "min_confidence")
 
 
 def _tag(flags: argparse.Namespace) -> None:
     from metasense.app.batch.corpus import check_apart, find_sources, read_records
-    from metasense.app.batch.job import Engine, Job, local_engine, tag
+    from metasense.app.batch.job import Engine, Job, tag
+    from metasense.app.batch.local_engine import local_engine
 
     engine: Engine = local_engine
     if flags.engine == "ray":
@@ -23,7 +29,7 @@ def _tag(flags: argparse.Namespace) -> None:
     out = None if flags.out == "-" else Path(flags.out)
     sources = find_sources(flags.input, flags.format, flags.unit)
     check_apart(sources, out)
-    request = {name: getattr(flags, name) for name in _REQUEST_FLAGS}
+    request = keywords(flags, "top_k", "min_confidence", "prior") | {"strict": False}
     tag(Job(model_options(flags), request), engine, read_records(sources), out)
 
 
@@ -47,5 +53,6 @@ def add_commands(command: NewCommand) -> None:
     tag.flag("unit", "what a record of plain text is (default: line)", choices=units)
     tag.flag("engine", "where the work runs", choices=["local", "ray"], default="local")
     tag.flag("top-k", "senses for each word", type=count, default=3, metavar="N")
-    tag.flag("min-confidence", "give no sense below this", type=float, default=0.0, metavar="P")
+    add_ranking_flags(tag)
+    add_sense_flags(tag)
     add_model_flags(tag)

@@ -10,6 +10,7 @@ from metasense.app.cli.arguments import (
     Parser,
     add_data_flag,
     add_machine_flags,
+    add_model_flag,
     add_store_flag,
     count,
     store_path,
@@ -67,15 +68,15 @@ def _recipe(flags: argparse.Namespace) -> "Recipe | ReaderRecipe":
 
 
 def _teach(flags: argparse.Namespace) -> "Store":
-    from metasense.store.format.storage import read_store, write_store
+    from metasense.store.format.storage import open_store, write_store
     from metasense.store.io.files import check_writable
-    from metasense.trainer.glossary.placing import glossary_store
+    from metasense.trainer.glossary.teaching import glossary_store
 
     if extra := [name for name in ("recipe", *_SOURCE_FLAGS) if getattr(flags, name)]:
         given = "a recipe" if extra[0] == "recipe" else f"--{extra[0].replace('_', '-')}"
         raise InputError(f"--glossary does not go with {given}. Drop one of them.")
     check_writable(flags.out)
-    base, device = read_store(store_path(flags)), choose_device(flags.device)
+    base, device = open_store(store_path(flags), flags.model), choose_device(flags.device)
     store = glossary_store(flags.glossary, base, device, with_base=flags.with_wordnet)
     write_store(store, flags.out)
     return store
@@ -152,6 +153,7 @@ def add_commands(command: NewCommand) -> None:
     train.flag("with-wordnet", "add the glossary to the senses of --store", action="store_true")
     train.flag("reader-only", "leave the bundled sense space out of the file", action="store_true")
     add_store_flag(train)
+    add_model_flag(train)
 
     compare = command("compare", "Make the paper's tables and a bias report for some sources.")
     compare.set_defaults(run=_compare)

@@ -1,62 +1,145 @@
 """Describe the inventory's senses as results."""
 
 import logging
+from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from metasense.app.engine.results import Neighbour, ScoredSense, Sense
-from metasense.store.errors import ResourceError
+from metasense.app.engine.results import (
+    Neighbour,
+    RelatedSense,
+    Relation,
+    ScoredSense,
+    SenseDetails,
+)
+from metasense.store.errors import InputError, ResourceError
+from metasense.store.format.modern import MODERN_INVENTORY
+from metasense.store.senses.lookup import Article, WordNetLookup
 from metasense.store.senses.space import SenseSpace
-from metasense.store.senses.wordnet import read_definitions
+from metasense.store.senses.supersenses import supersense
 from metasense.store.senses.wordnet_finder import find_wordnet
 
 logger = logging.getLogger("metasense")
 _REMEMBERED_SENSES = 30_000
+_POINTERS = {
+    Relation.HYPERNYM: "@ @i",
+    Relation.HYPONYM: "~ ~i",
+    Relation.ANTONYM: "!",
+    Relation.PART: "%p %m %s",
+    Relation.WHOLE: "#p #m #s",
+    Relation.DERIVATION: "+ \\ <",
+    Relation.SIMILAR: "& ^ $",
+    Relation.ENTAILMENT: "*",
+    Relation.CAUSE: ">",
+    Relation.ATTRIBUTE: "=",
+    Relation.DOMAIN: ";c ;r ;u",
+    Relation.DOMAIN_TERM: "-c -r -u",
+}
+_RELATION_OF = {symbol: kind for kind, symbols in _POINTERS.items() for symbol in symbols.split()}
+_LINGUISTS_NAMES = {"meronym": Relation.PART, "holonym": Relation.WHOLE}
 
 
-def _wordnet_definitions(chosen: Path | None) -> dict[str, str]:
+def parse_relation(name: str) -> Relation:
+    singular = str(name).strip().lower().removesuffix("s")
+    try:
+        return _LINGUISTS_NAMES.get(singular) or Relation(singular)
+    except ValueError:
+        raise InputError(f"kind must be one of {', '.join(Relation)}, not {name!r:.40}.") from None
+
+
+def _open_wordnet(chosen: Path | None) -> WordNetLookup | None:
     """A chosen WordNet must work; without one, having none is only worth a warning."""
     try:
-        return read_definitions(find_wordnet(chosen))
+        return WordNetLookup(find_wordnet(chosen))
     except ResourceError as error:
         if chosen is not None:
             raise
         logger.warning("Definitions will be null. %s", error)
-        return {}
+        return None
 
 
 class Catalogue:
     def __init__(self, space: SenseSpace, wordnet: Path | None) -> None:
-        self._inventory = inventory = space.inventory
-        definitions = _wordnet_definitions(wordnet) if inventory.first_own else {}
-        definitions.update(space.definitions)
-        self._definitions = [definitions.get(key) for key in inventory.keys]
-        self._fields = lru_cache(_REMEMBERED_SENSES)(self._describe)
+        self._space, self._inventory = space, space.inventory
+        self._wordnet = _open_wordnet(wordnet) if space.inventory.first_own else None
+        self._remembered = lru_cache(_REMEMBERED_SENSES)(self._describe)
+        self._translations: Mapping[str, Sequence[str]] | None = None
 
-    @property
-    def has_definitions(self) -> bool:
-        return any(self._definitions)
+    def translating(self, lemmas_by_synset: Mapping[str, Sequence[str]]) -> "Catalogue":
+        other = copy(self)
+        other._translations = lemmas_by_synset
+        return other
+
+    def check(self) -> bool:
+        """Read WordNet now, and say whether senses will have definitions."""
+        if self._wordnet:
+            self._wordnet.check()
+        return bool(self._wordnet or self.details(0).definition)
+
+    def _article(self, row: int) -> Article | None:
+        if self._wordnet is None or self._inventory.is_own(row):
+            return None
+        return self._wordnet.article(self._inventory.keys[row])
 
     def _describe(self, row: int) -> dict[str, Any]:
-        inventory = self._inventory
-        synset = inventory.synsets[row]
+        inventory, article = self._inventory, self._article(row)
+        key, synset = inventory.keys[row], inventory.synsets[row]
+        synonyms = [inventory.forms[r] for r in inventory.synset_to_rows[synset] if r != row]
         return {
-            "key": inventory.keys[row],
+            "key": key,
             "lemma": inventory.lemmas[row],
             "pos": inventory.parts_of_speech[row] or None,
             "synset": synset,
             "name": inventory.name(row),
-            "definition": self._definitions[row],
-            "synonyms": [inventory.forms[r] for r in inventory.synset_to_rows[synset] if r != row],
-            "inventory": inventory.version,
+            "definition": self._space.definitions.get(key, article and article.definition),
+            "synonyms": [*synonyms, *inventory.aliases.get(key, ())],
+            "inventory": inventory.version if row < inventory.first_modern else MODERN_INVENTORY,
         }
 
-    def sense(self, row: int) -> Sense:
-        return Sense(**self._fields(row))
+    def _fields(self, row: int) -> dict[str, Any]:
+        fields = self._remembered(row)
+        if self._translations is None:
+            return fields
+        return fields | {"translations": self._translations.get(fields["synset"], [])}
+
+    def details(self, row: int) -> SenseDetails:
+        article, taught = self._article(row), self._space.taught_by_row.get(row)
+        return SenseDetails(
+            **self._fields(row),
+            examples=[example for one in (article, taught) if one for example in one.examples],
+            supersense=supersense(self._inventory.keys[row])
+            or supersense((taught and taught.hypernym) or ""),
+            frequency=article.frequency if article else None,
+        )
 
     def scored(self, row: int, confidence: float) -> ScoredSense:
         return ScoredSense(**self._fields(row), confidence=confidence)
 
     def neighbour(self, row: int, similarity: float) -> Neighbour:
         return Neighbour(**self._fields(row), similarity=round(similarity, 4))
+
+    def _links(self, row: int) -> Iterator[tuple[Relation, str]]:
+        inventory = self._inventory
+        if not inventory.is_own(row):
+            if self._wordnet is None:
+                raise ResourceError("Relations need a WordNet. Install the `wordnet` extra.")
+            for symbol, key in self._wordnet.links(inventory.keys[row]):
+                yield _RELATION_OF[symbol], key
+        synonyms = {inventory.keys[r] for r in inventory.synset_to_rows[inventory.synsets[row]]}
+        for other, taught in self._space.taught_by_row.items():
+            if other == row and taught.hypernym:
+                yield Relation.HYPERNYM, taught.hypernym
+            elif taught.hypernym in synonyms and other < inventory.first_modern:
+                yield Relation.HYPONYM, inventory.keys[other]
+
+    def related(self, row: int, wanted: Relation | None) -> list[RelatedSense]:
+        rows, order = self._inventory.key_to_row, list(Relation)
+        return [
+            RelatedSense(**self._fields(rows[key]), kind=kind)
+            for kind, key in sorted(
+                dict.fromkeys(self._links(row)), key=lambda link: order.index(link[0])
+            )
+            if wanted in (None, kind) and key in rows
+        ]

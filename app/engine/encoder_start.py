@@ -8,9 +8,10 @@ import numpy as np
 from metasense.app.engine.options import Options
 from metasense.app.engine.scheduler import Scheduler
 from metasense.store.encoder.encoder import Encoder
+from metasense.store.encoder.hub import UnreachableError
 from metasense.store.encoder.machine import choose_device
 from metasense.store.encoder.spec import Runtime
-from metasense.store.errors import StoreError
+from metasense.store.errors import ResourceError, StoreError
 from metasense.store.format.reader import Reader, probe
 
 logger = logging.getLogger("metasense")
@@ -26,7 +27,7 @@ def _fits(encoder: Encoder, reader: Reader) -> bool:
 
 
 def start_encoder(
-    reader: Reader, options: Options, threads: int, running: Scheduler | None
+    reader: Reader, options: Options, threads: int, running: Scheduler | None, *, offer_fast: bool
 ) -> Scheduler:
     """`running` is kept in place of a second encoder if it fits the reader."""
     spec = reader.encoder
@@ -34,7 +35,12 @@ def start_encoder(
         spec = replace(spec, name=options.encoder, revision=None)
     if running and running.encoder.spec == spec and _fits(running.encoder, reader):
         return running
-    encoder = Encoder(spec, precision=options.precision, device=choose_device(options.device))
+    try:
+        encoder = Encoder(spec, precision=options.precision, device=choose_device(options.device))
+    except UnreachableError as error:
+        if not offer_fast:
+            raise
+        raise ResourceError(f"{error} Or choose --model fast, which needs no download.") from error
     if _fits(encoder, reader):
         return Scheduler(encoder, threads)
     if encoder.runtime is Runtime.ONNX_INT8:

@@ -2,49 +2,63 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import numpy as np
-
-from metasense.app.engine.catalogue import Catalogue
+from metasense.app.engine.catalogue import Catalogue, parse_relation
 from metasense.app.engine.encoder_start import start_encoder
-from metasense.app.engine.language_check import language_warnings
+from metasense.app.engine.nearest import Nearest
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
-from metasense.app.engine.question import DEFAULT_TOP_K, Question, check_count, check_text
-from metasense.app.engine.results import Comparison, Neighbour, Notice, Sense, Word, WordList
+from metasense.app.engine.question import DEFAULT_TOP_K, Question, check_text
+from metasense.app.engine.reading.comparing import Side, compare
+from metasense.app.engine.reading.interpreter import Interpreter
+from metasense.app.engine.reading.language_check import language_warnings
+from metasense.app.engine.reading.tagger import Tagger
+from metasense.app.engine.reading.targets import TargetLike, as_target
+from metasense.app.engine.results import (
+    Comparison,
+    Neighbour,
+    RelatedSense,
+    SenseDetails,
+    WordList,
+)
 from metasense.app.engine.scheduler import Answer, Item, Scheduler, map_in_threads
-from metasense.app.engine.summary import EncoderInfo, StoreInfo, Summary, describe_store
-from metasense.app.engine.tagger import Analysis, Tagger
-from metasense.app.engine.targets import MentionFinder, Target, TargetLike, as_target
-from metasense.app.engine.tokenised import read_tokens, with_token_numbers
-from metasense.app.engine.verdicts import Judge
+from metasense.app.engine.summary import (
+    EncoderInfo,
+    LanguageInfo,
+    StoreInfo,
+    Summary,
+    describe_store,
+)
 from metasense.store.encoder.machine import usable_cores
-from metasense.store.errors import InputError, NoEncoderError, UnknownSenseError
+from metasense.store.errors import InputError, NoEncoderError
+from metasense.store.format.modern import with_modern_senses
 from metasense.store.format.reader import Reader
 from metasense.store.format.storage import open_store
-from metasense.store.scoring.wic_features import vector_features, wic_features
-from metasense.store.senses.index import SenseIndex
-from metasense.store.senses.inventory import PARTS_OF_SPEECH, parse_pos
-from metasense.store.senses.lexicon import Lexicon, fold
-from metasense.store.text.prose import Prose
+from metasense.store.senses.inventory import parse_pos
+from metasense.store.senses.lexicon import Lexicon
 from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
 
+if TYPE_CHECKING:
+    from metasense.app.engine.languages import Languages
+
 DEFAULT_K = 10
-_CONTEXT_ONLY = " The comparison rests on the similarity of the contexts alone."
-
-
-def check_ranking(top_k: int, min_confidence: float) -> None:
-    Question(top_k, min_confidence)
+_WARM_UP = "The crew picked the rope up."
 
 
 class Model:
-    """A loaded store. Get one from `metasense.load`. Threads may share it."""
+    """A loaded store. Get one from `metasense.load`. Threads may share it.
+
+    Where a method takes them: `lang` is the language of its text or lemma; `translate` gives each
+    sense its words in a language; and `modern` lets the bundled modern senses be answers.
+    """
 
     def __init__(self, options: Options, replaces: "Model | None" = None) -> None:
         """Only the store is read here. The encoder of `replaces` is taken over if it fits."""
         self._options = options
-        self._store = store = open_store(options.store, options.model)
+        stored = open_store(options.store, options.model)
+        self._description = describe_store(stored, options.store)
+        self._store = store = with_modern_senses(stored)
         self._space, self._inventory = store.space, store.space.inventory
         self._threads = options.threads or usable_cores()
         self._inherited = replaces._running_encoder() if replaces else None
@@ -52,11 +66,10 @@ class Model:
         rules = TEXT_RULES[reader.reading.text_rules] if reader else LATEST_RULES
         self._lexicon = Once(lambda: Lexicon(self._inventory, rules))
         self._catalogue = Once(lambda: Catalogue(self._space, options.wordnet))
-        self._index = Once(lambda: SenseIndex(self._space.vectors))
+        self._nearest = Nearest(self._space)
         self._scheduler = Once(self._start_encoder)
-        self._tagger = Once(
-            lambda: Tagger(self._space, self._reader, self._lexicon(), self._scheduler())
-        )
+        self._english = Once(self._start_english)
+        self._languages = Once(self._open_languages)
 
     def __reduce__(self) -> tuple[type["Model"], tuple[Options]]:
         """Another process opens the store for itself."""
@@ -71,6 +84,9 @@ class Model:
         min_confidence: float = 0.0,
         prior: float = 1.0,
         strict: bool = True,
+        modern: bool = False,
+        lang: str | None = None,
+        translate: str | None = None,
     ) -> WordList:
         """Senses for the targets, or for every content word, in text order.
 
@@ -79,36 +95,16 @@ class Model:
         `prior` below 1 weakens the preference for common senses. Unless `strict`, a bad target
         gives a warning and not an error.
         """
-        return self.answer(text, targets, Question(top_k, min_confidence, prior, strict))
+        question = Question(top_k, min_confidence, prior, strict, None, modern, lang, translate)
+        return self.answer(text, targets, question)
 
     def answer(
         self, text: str | Sequence[str], targets: Iterable[TargetLike] | None, question: Question
     ) -> WordList:
         """`disambiguate`, for the routes."""
-        if isinstance(text, list | tuple):
-            tokenised = read_tokens(text, self._lexicon())
-            words = self._words(tokenised, targets, question)
-            return WordList(with_token_numbers(words, tokenised), words.warnings)
-        check_text("text", text)
-        return self._words(self._lexicon().read(str(text)), targets, question)
-
-    def _words(
-        self, prose: Prose, targets: Iterable[TargetLike] | None, question: Question
-    ) -> WordList:
-        tagger, judge = self._tagger(), self._judge()
-        warnings = language_warnings(prose.plain.text)
-        if targets is None:
-            return WordList(judge.words(tagger.all_words(prose, question), question), warnings)
-        if isinstance(targets, str | Target | dict) or not isinstance(targets, Iterable):
-            targets = [targets]
-        found = MentionFinder(tagger.lexicon, prose).find_all(targets, strict=question.strict)
-        words: list[Word] = []
-        if found.mentions:
-            words += judge.words(tagger.chosen_words(prose, found.mentions, question), question)
-        if found.places:
-            words += judge.words(tagger.words_at(prose, found.places, question), question)
-        warnings += [Notice(code="target_passed_over", message=why) for why in found.complaints]
-        return WordList(sorted(words, key=lambda word: (word.start, word.end)), warnings)
+        self._check_modern(question.modern)
+        catalogue = self._describer(question.translate)
+        return self._interpreter(question.lang).answer(text, targets, question, catalogue)
 
     def disambiguate_many(
         self,
@@ -117,11 +113,14 @@ class Model:
         top_k: int = DEFAULT_TOP_K,
         min_confidence: float = 0.0,
         prior: float = 1.0,
+        modern: bool = False,
+        lang: str | None = None,
+        translate: str | None = None,
     ) -> Iterator[WordList]:
         """Stream each text's words in order, on every core, reading only a few texts ahead."""
         if isinstance(texts, str):
             raise InputError("texts is one string. Pass a list of them, or call disambiguate.")
-        question = Question(top_k, min_confidence, prior)
+        question = Question(top_k, min_confidence, prior, True, None, modern, lang, translate)
         return self.map(lambda text: self.answer(text, None, question), texts)
 
     def wic(
@@ -134,36 +133,26 @@ class Model:
         span2: tuple[int, int] | None = None,
         lemma: str | None = None,
         pos: str | None = None,
+        modern: bool = False,
+        lang: str | None = None,
+        lang2: str | None = None,
+        word2: str | None = None,
+        translate: str | None = None,
     ) -> Comparison:
-        """Whether `word` means the same in both sentences. If it occurs twice, give its span."""
-        tagger, analyses = self._tagger(), []
-        for number, (text, span) in enumerate([(sentence1, span1), (sentence2, span2)], 1):
-            try:
-                place = {} if span is None else as_target(span).model_dump(include={"start", "end"})
-                target = as_target({"word": word, "lemma": lemma, "pos": pos, **place})
-                analyses.append(self._one_use(text, target, f"span{number}"))
-            except InputError as error:
-                raise InputError(f"sentence{number}: {error}") from None
-        beliefs = [tagger.belief(analysis) for analysis in analyses]
-        words = [self._judge().words(analysis, Question())[0] for analysis in analyses]
-        reader = self._reader
-        if all(len(belief.rows) for belief in beliefs):
-            features = wic_features(beliefs[0], beliefs[1], float(reader.context_head.temperature))
-            logit = reader.wic_head.with_senses.logits(features)[0]
-        else:
-            logit = reader.wic_head.without_senses.logits(vector_features(*beliefs))[0]
-            words = [
-                use.model_copy(update={"reason": use.reason + _CONTEXT_ONLY}) if use.reason else use
-                for use in words
-            ]
-        probability = round(float(1 + np.tanh(logit / 2)) / 2, 4)
-        return Comparison(
-            same_sense=probability >= 0.5,
-            probability=probability,
-            first=words[0],
-            second=words[1],
-            warnings=language_warnings(sentence1) or language_warnings(sentence2),
+        """Whether `word` means the same in both sentences. If it occurs twice, give its span.
+
+        `sentence2` may be in another language, `lang2`, and have another word, `word2`.
+        """
+        self._check_modern(modern)
+        catalogue, codes = self._describer(translate), (self._code(lang), self._code(lang2 or lang))
+        first, second = (
+            self._languages().interpreter(code) if any(codes) else self._english() for code in codes
         )
+        naming = other = {"word": word, "lemma": lemma, "pos": pos}
+        if word2 or first is not second:
+            other = {"word": word2, "pos": pos}
+        sides = Side(first, sentence1, span1, naming), Side(second, sentence2, span2, other)
+        return compare(sides, Question(modern=modern), catalogue)
 
     def neighbours(
         self,
@@ -172,44 +161,71 @@ class Model:
         *,
         pos: str | None = None,
         exclude: Literal["synset", "lemma"] | None = None,
+        one_per_synset: bool = False,
+        modern: bool = False,
+        translate: str | None = None,
     ) -> list[Neighbour]:
         """The k senses nearest to a key or a name, without the sense's own synset or lemma."""
-        row, inventory = self._row(key), self._inventory
-        if not self._space.covered[row]:
-            raise UnknownSenseError(
-                f"No source of this store had {inventory.keys[row]}, so it has no vector and no "
-                "neighbours. Train with a source that has it."
-            )
-        if exclude == "synset":
-            left_out = inventory.synset_to_rows[inventory.synsets[row]]
-        elif exclude == "lemma":
-            left_out = inventory.senses(inventory.lemmas[row])
-        elif exclude is None:
-            left_out = [row]
-        else:
-            raise InputError(f"exclude must be 'synset' or 'lemma', not {exclude!r}.")
-        return self._nearest(self._space.vectors[np.array([row])][0], k, pos, left_out)
+        self._check_modern(modern)
+        catalogue = self._describer(translate)
+        found = self._nearest.to_sense(self._row(key), k, pos, exclude, one_per_synset, modern)
+        return [catalogue.neighbour(*pair) for pair in found]
 
-    def search(self, text: str, target: TargetLike, k: int = DEFAULT_K) -> list[Neighbour]:
+    def search(
+        self,
+        text: str,
+        target: TargetLike,
+        k: int = DEFAULT_K,
+        *,
+        one_per_synset: bool = False,
+        modern: bool = False,
+        lang: str | None = None,
+        translate: str | None = None,
+    ) -> list[Neighbour]:
         """The k senses of any lemma nearest to one use of a word, which WordNet need not have."""
-        target = as_target(target)
-        query = self._one_use(text, target, "its `start` and `end`").scores.matches.queries[0]
-        return self._nearest(query, k, target.pos, [])
+        self._check_modern(modern)
+        catalogue, target = self._describer(translate), as_target(target)
+        use = self._interpreter(lang).one_use(
+            text, target, "its `start` and `end`", Question(modern=modern)
+        )
+        query = use.scores.matches.queries[0]
+        found = self._nearest.to_vector(query, k, target.pos, [], one_per_synset, modern)
+        return [catalogue.neighbour(*pair) for pair in found]
 
-    def sense(self, key: str) -> Sense:
-        """The sense with this key, such as `bank%1:17:01::`, or name, such as `bank.n.01`."""
-        return self._catalogue().sense(self._row(key))
+    def sense(self, key: str, *, translate: str | None = None) -> SenseDetails:
+        """By a key (`bank%1:17:01::`), a name (`bank.n.01`) or a synset's id (`09213565-n`)."""
+        return self._describer(translate).details(self._row(key))
 
-    def senses(self, lemma: str, pos: str | None = None) -> list[Sense]:
+    def senses(
+        self,
+        lemma: str,
+        pos: str | None = None,
+        *,
+        modern: bool = False,
+        lang: str | None = None,
+        translate: str | None = None,
+    ) -> list[SenseDetails]:
         """A lemma's senses in dictionary order. An inflected form gives its base forms'."""
         check_text("lemma", lemma)
-        wanted = parse_pos(pos) if pos else None
-        rows = self._inventory.senses(fold(lemma), wanted) or [
-            row
-            for row in self._lexicon().candidates(lemma)
-            if wanted in (None, self._inventory.parts_of_speech[row])
-        ]
-        return list(map(self._catalogue().sense, rows))
+        self._check_modern(modern)
+        catalogue, wanted = self._describer(translate), parse_pos(pos) if pos else None
+        if code := self._code(lang):
+            foreign = self._languages().lexicon(code)
+            rows = foreign.inventory.english_rows[foreign.senses(lemma, wanted, modern)].tolist()
+        else:
+            rows = self._lexicon().senses(lemma, wanted, modern)
+        return list(map(catalogue.details, rows))
+
+    def related(
+        self, key: str, kind: str | None = None, *, translate: str | None = None
+    ) -> list[RelatedSense]:
+        """The senses that WordNet links to one: of one `kind`, such as "hypernym", or of all."""
+        wanted = parse_relation(kind) if kind else None
+        return self._describer(translate).related(self._row(key), wanted)
+
+    def languages(self) -> dict[str, LanguageInfo]:
+        """The other languages whose wordnets are on this machine, by code."""
+        return self._languages().listing()
 
     def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
         """Like `map`, and as lazy, in enough threads to keep this model's encoder busy."""
@@ -217,23 +233,29 @@ class Model:
 
     def describe(self) -> StoreInfo:
         """What the store holds, and how it was made."""
-        return describe_store(self._store, self._options.store)
+        return self._description
 
     def preload(self) -> Summary:
-        """Load now all that would otherwise load on first use, and say what runs."""
+        """Load now all that English would otherwise load on first use, and say what runs."""
+        if self._options.languages:
+            self._languages().check_folder()
         with ThreadPoolExecutor(2) as pool:
-            starting, indexing = pool.submit(self._running_encoder), pool.submit(self._index)
+            starting, indexing = (
+                pool.submit(self._running_encoder),
+                pool.submit(self._nearest.index),
+            )
             self._lexicon()
+            has_definitions = self._catalogue().check()
             self.sense(self._inventory.keys[0])
             indexing.result()
         encoder = None
         if scheduler := starting.result():
-            self._tagger()
+            self.disambiguate(_WARM_UP)
             spec, runtime = scheduler.encoder.spec, scheduler.encoder.runtime
             encoder = EncoderInfo(
                 name=spec.name, revision=spec.revision, runtime=runtime, threads=self._threads
             )
-        return Summary(self.describe(), encoder, self._catalogue().has_definitions)
+        return Summary(self.describe(), encoder, has_definitions, self._inventory.modern > 0)
 
     @property
     def _reader(self) -> Reader:
@@ -246,7 +268,10 @@ class Model:
 
     def _start_encoder(self) -> Scheduler:
         running, self._inherited = self._inherited, None
-        return start_encoder(self._reader, self._options, self._threads, running)
+        fits_fast = self._inventory.modern > 0
+        return start_encoder(
+            self._reader, self._options, self._threads, running, offer_fast=fits_fast
+        )
 
     def _running_encoder(self) -> Scheduler | None:
         return self._scheduler() if self._store.readers else None
@@ -255,33 +280,36 @@ class Model:
         check_text("key", key)
         return self._inventory.resolve(key)
 
-    def _judge(self) -> Judge:
-        return Judge(self._inventory, self._reader, self._catalogue())
+    def _start_english(self) -> Interpreter:
+        # The encoder starts mostly outside the interpreter's lock, so the two overlap.
+        with ThreadPoolExecutor(1) as pool:
+            starting, lexicon = pool.submit(self._scheduler), self._lexicon()
+            self._inventory.prepare()
+        tagger = Tagger(self._space, self._reader, lexicon, starting.result())
+        return Interpreter(tagger, lambda text, _: language_warnings(text))
 
-    def _one_use(self, text: str, target: Target, span_name: str) -> Analysis:
-        check_text("the text", text)
-        tagger, prose = self._tagger(), self._lexicon().read(text)
-        if target.at is not None:
-            analysis = tagger.words_at(prose, [target.at], Question())
-            if analysis is None or not analysis.mentions:
-                raise InputError(f"There is no word at {target.at}. Point at one of its letters.")
-            return analysis
-        mentions = MentionFinder(self._lexicon(), prose).find(target)
-        if len(mentions) > 1:
-            places = ", ".join("{} to {}".format(*mention.spans[0]) for mention in mentions[:5])
+    def _open_languages(self) -> "Languages":
+        from metasense.app.engine.languages import Languages
+
+        return Languages(self._store, self._options, self._threads)
+
+    def _code(self, lang: str | None) -> str | None:
+        """None for English."""
+        return None if lang in (None, "", "en") else self._languages().code(lang or "")
+
+    def _interpreter(self, lang: str | None) -> Interpreter:
+        return (
+            self._languages().interpreter(code) if (code := self._code(lang)) else self._english()
+        )
+
+    def _describer(self, translate: str | None) -> Catalogue:
+        if not translate:
+            return self._catalogue()
+        return self._catalogue().translating(self._languages().translations(translate))
+
+    def _check_modern(self, modern: bool) -> None:
+        if modern and not self._inventory.modern:
             raise InputError(
-                f"{target.word!r} occurs {len(mentions)} times ({places}). "
-                f"Say which with {span_name}."
+                "The modern senses go only with the bundled sense space and today's readers. "
+                "Drop `modern`, or choose --model base."
             )
-        return tagger.chosen_words(prose, mentions, Question())
-
-    def _nearest(
-        self, query: np.ndarray, k: int, pos: str | None, left_out: list[int]
-    ) -> list[Neighbour]:
-        check_count("k", k)
-        allowed = self._space.covered.copy()
-        if pos:
-            allowed &= self._inventory.pos_numbers == PARTS_OF_SPEECH.index(parse_pos(pos))
-        allowed[left_out] = False
-        rows, similarities = self._index().search(query, min(k, len(allowed)), allowed)
-        return list(map(self._catalogue().neighbour, rows.tolist(), similarities.tolist()))

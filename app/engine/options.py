@@ -21,6 +21,10 @@ class Options:
     threads: int | None = None
     #: The name of the store's reader, or of a bundled one. None means the store's first.
     model: str | None = None
+    #: A folder of other languages' wordnets.
+    languages: Path | None = None
+    #: Those that a service loads before it opens.
+    ready_languages: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.threads is not None:

@@ -36,11 +36,18 @@ class Question:
     strict: bool = True
     #: The most senses that the answer may hold.
     most_senses: int | None = None
+    #: Whether a bundled modern sense may be the answer.
+    modern: bool = False
+    #: The language of the text, and one to give each sense's words in.
+    lang: str | None = None
+    translate: str | None = None
 
     def __post_init__(self) -> None:
         check_count("top_k", self.top_k)
         check_share("min_confidence", self.min_confidence)
         check_share("prior", self.prior)
+        if not isinstance(self.modern, bool):
+            raise InputError(f"modern must be true or false, not {self.modern!r}.")
 
     def check_size(self, candidate_counts: list[int]) -> None:
         """Before the encoder runs, so that a refusal is quick."""

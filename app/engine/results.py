@@ -30,6 +30,36 @@ class Sense(Result):
     )
     synonyms: list[str] = Field(description="The synset's other lemmas.")
     inventory: str = Field(description="What the key belongs to.", examples=["WordNet 3.0"])
+    translations: list[str] | None = Field(
+        None, description="Its synset's lemmas in the language `translate`.", exclude_if=_is_absent
+    )
+
+
+class SenseDetails(Sense):
+    """A sense as a dictionary shows it."""
+
+    examples: list[str] = Field(description="WordNet's, then those that a glossary taught.")
+    supersense: str | None = Field(description="Its broad class.", examples=["noun.object"])
+    frequency: int | None = Field(description="WordNet's count of its tagged uses.")
+
+
+class Relation(StrEnum):
+    HYPERNYM = "hypernym"
+    HYPONYM = "hyponym"
+    ANTONYM = "antonym"
+    PART = "part"
+    WHOLE = "whole"
+    DERIVATION = "derivation"
+    SIMILAR = "similar"
+    ENTAILMENT = "entailment"
+    CAUSE = "cause"
+    ATTRIBUTE = "attribute"
+    DOMAIN = "domain"
+    DOMAIN_TERM = "domain_term"
+
+
+class RelatedSense(Sense):
+    kind: Relation = Field(description="What it is to the sense that was asked about.")
 
 
 class ScoredSense(Sense):

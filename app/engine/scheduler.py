@@ -59,7 +59,7 @@ class _Job:
 _Line = queue.SimpleQueue[_Job | None]
 
 
-def _in_order(
+def in_order(
     submit: Callable[[Item], Future[Answer]], items: Iterable[Item], ahead: int
 ) -> Iterator[Answer]:
     pending: deque[Future[Answer]] = deque()
@@ -77,7 +77,7 @@ def map_in_threads(
 ) -> Iterator[Answer]:
     """Like `map`, and as lazy: only a few items are taken before their answers are."""
     with ThreadPoolExecutor(threads) as pool:
-        yield from _in_order(
+        yield from in_order(
             lambda item: pool.submit(contextvars.copy_context().run, work, item), items, 2 * threads
         )
 
@@ -149,4 +149,4 @@ class Scheduler:
             line.put(job)
             return job.states
 
-        return _in_order(submit, windows, self._ahead)
+        return in_order(submit, windows, self._ahead)

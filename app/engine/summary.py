@@ -27,6 +27,12 @@ class EncoderInfo(BaseModel):
     threads: int
 
 
+class LanguageInfo(BaseModel):
+    lemmas: int
+    senses: int
+    licence: str = Field(description="As its wordnet's files state it.")
+
+
 @dataclass(frozen=True)
 class Summary:
     """Of a model whose parts are all loaded."""
@@ -34,6 +40,7 @@ class Summary:
     store: StoreInfo
     encoder: EncoderInfo | None
     has_definitions: bool
+    has_modern_senses: bool
 
 
 def describe_store(store: Store, path: Path) -> StoreInfo:

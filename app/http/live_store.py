@@ -33,7 +33,10 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
 
 def _load(options: Options, old: Model | None = None) -> Loaded:
     model = Model(options, old)
-    return Loaded(model, model.preload())
+    summary = model.preload()
+    for lang in options.ready_languages:
+        model.disambiguate("", lang=lang)
+    return Loaded(model, summary)
 
 
 class LiveStore:

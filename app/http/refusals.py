@@ -10,10 +10,10 @@ from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
 from metasense.app.engine.question import TooLargeError
+from metasense.app.engine.reading.targets import describe_faults
 from metasense.app.engine.scheduler import AbandonedError
-from metasense.app.engine.targets import describe_faults
 from metasense.app.http.schemas import Problem, Refusal
-from metasense.store.errors import InputError, NoEncoderError, UnknownSenseError
+from metasense.store.errors import InputError, MetaSenseError, NoEncoderError, UnknownSenseError
 
 CLIENT_GONE = 499
 _CODES = {400: "invalid_request", 408: "too_slow", 413: "too_large", 429: "overloaded"}
@@ -24,7 +24,7 @@ _ADVICE = {
 }
 
 
-REFUSED = (InputError, UnknownSenseError, ValidationError, RequestValidationError, AbandonedError)
+REFUSED = (MetaSenseError, ValidationError, RequestValidationError, AbandonedError)
 
 
 def explain(error: Exception) -> tuple[int, Problem]:
@@ -36,6 +36,9 @@ def explain(error: Exception) -> tuple[int, Problem]:
         return 422, Problem(code="no_encoder", message=str(error))
     if isinstance(error, AbandonedError):
         return CLIENT_GONE, Problem(code="abandoned", message="The client has gone.")
+    if isinstance(error, MetaSenseError) and not isinstance(error, InputError):
+        # A language's files, extra or encoder. Asking again will not help, so this is no 503.
+        return 422, Problem(code="not_installed", message=str(error))
     message = str(error)
     if isinstance(error, RequestValidationError) and isinstance(error.body, bytes):
         message = "The body must be JSON. Send the header Content-Type: application/json."
@@ -65,11 +68,5 @@ async def _refuse(request: Request, error: Exception) -> Response:
 
 
 def install_refusals(app: FastAPI) -> None:
-    for kind in (
-        HTTPException,
-        InputError,
-        UnknownSenseError,
-        RequestValidationError,
-        AbandonedError,
-    ):
+    for kind in (HTTPException, MetaSenseError, RequestValidationError, AbandonedError):
         app.add_exception_handler(kind, _refuse)

@@ -6,13 +6,21 @@ from pydantic import BaseModel, ConfigDict, FailFast, Field, SkipValidation, mod
 
 from metasense.app.engine.model import DEFAULT_K
 from metasense.app.engine.question import DEFAULT_TOP_K
-from metasense.app.engine.results import Comparison, Neighbour, Notice, Sense, Word
-from metasense.app.engine.summary import EncoderInfo, StoreInfo
-from metasense.app.engine.targets import PosSpelling, Span, Target, Term
+from metasense.app.engine.reading.targets import PosSpelling, Span, Target, Term
+from metasense.app.engine.results import (
+    Comparison,
+    Neighbour,
+    Notice,
+    RelatedSense,
+    SenseDetails,
+    Word,
+)
+from metasense.app.engine.summary import EncoderInfo, LanguageInfo, StoreInfo
 
 # Any constraint makes pydantic refuse a lone surrogate, which could not be sent back as JSON.
 Text = Annotated[str, Field(min_length=0)]
 Count = Annotated[int, Field(ge=1, strict=True)]
+LanguageCode = Annotated[str, Field(max_length=35)]
 
 _DISAMBIGUATE: dict[str, Any] = {"text": "He rowed to the bank.", "targets": [{"word": "bank"}]}
 _WIC: dict[str, Any] = {
@@ -26,7 +34,19 @@ def _request(*examples: dict[str, Any]) -> ConfigDict:
     return ConfigDict(extra="forbid", json_schema_extra={"examples": list(examples)})
 
 
-class DisambiguateRequest(BaseModel):
+MODERN = "Lets the bundled modern senses be answers."
+LANG = "The language, as a code such as `it`. English by default."
+TRANSLATE = "A language to give each sense's `translations` in."
+ONE_PER_SYNSET = "Gives only the nearest sense of each synset."
+
+
+class _TextRequest(BaseModel):
+    modern: bool = Field(False, strict=True, description=MODERN)
+    lang: LanguageCode | None = Field(None, description=LANG)
+    translate: LanguageCode | None = Field(None, description=TRANSLATE)
+
+
+class DisambiguateRequest(_TextRequest):
     model_config = _request(_DISAMBIGUATE, {"text": "She gave up sugar.", "top_k": 1})
 
     text: Text | None = Field(None, description="Give this or `tokens`.")
@@ -55,7 +75,7 @@ class DisambiguateRequest(BaseModel):
         return len(self.text or "") + sum(len(token) + 1 for token in self.tokens or ())
 
 
-class WicRequest(BaseModel):
+class WicRequest(_TextRequest):
     model_config = _request(_WIC)
 
     word: Term
@@ -65,18 +85,21 @@ class WicRequest(BaseModel):
     span2: Span | None = None
     lemma: Term | None = Field(None, description="Trusted, whatever the spans read.")
     pos: PosSpelling | None = None
+    lang2: LanguageCode | None = Field(None, description="Of `sentence2`, if it is not `lang`.")
+    word2: Term | None = Field(None, description="Of `sentence2`, if it is not `word`.")
 
     @property
     def characters(self) -> int:
         return max(len(self.sentence1), len(self.sentence2))
 
 
-class SearchRequest(BaseModel):
+class SearchRequest(_TextRequest):
     model_config = _request({"text": "She posted a selfie.", "target": {"word": "selfie"}})
 
     text: Text
     target: Target
     k: Count = DEFAULT_K
+    one_per_synset: bool = Field(False, strict=True, description=ONE_PER_SYNSET)
 
     @property
     def characters(self) -> int:
@@ -123,12 +146,17 @@ class Neighbours(BaseModel):
 
 
 class SenseNeighbours(BaseModel):
-    sense: Sense
+    sense: SenseDetails
     neighbours: list[Neighbour]
 
 
+class Relations(BaseModel):
+    sense: SenseDetails
+    related: list[RelatedSense]
+
+
 class Senses(BaseModel):
-    senses: list[Sense]
+    senses: list[SenseDetails]
 
 
 class Status(BaseModel):
@@ -140,4 +168,6 @@ class Info(BaseModel):
     store: StoreInfo
     encoder: EncoderInfo | None = Field(description="Null for a store that cannot read text.")
     definitions: bool
+    modern: bool = Field(description="Whether requests may ask for the modern senses.")
+    languages: dict[str, LanguageInfo] = Field(description="The other wordnets on this machine.")
     limits: dict[str, int]

@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query, Request
 
 from metasense.app.engine.model import DEFAULT_K
-from metasense.app.engine.results import Sense
-from metasense.app.engine.targets import LONGEST_WORD
+from metasense.app.engine.reading.targets import LONGEST_WORD
+from metasense.app.engine.results import Relation, SenseDetails
 from metasense.app.http import schemas
 from metasense.app.http.refusals import documented
 from metasense.app.http.service import service_of
@@ -16,11 +16,13 @@ router = APIRouter(tags=["Senses"], responses=documented(401, 404, 422))
 Key = Annotated[
     str,
     Path(
-        description="A sense key or a name. Behind a proxy, write `%` as `%25`.",
+        description="A sense key, a name or a synset's id. Behind a proxy, write `%` as `%25`.",
         examples=["bank%1:17:01::", "bank.n.01"],
     ),
 ]
 PosFilter = Annotated[str, Query(description="noun, verb, adj or adv; empty for all.")]
+Modern = Annotated[bool, Query(description=schemas.MODERN)]
+Translate = Annotated[str, Query(max_length=35, description=schemas.TRANSLATE)]
 
 
 @router.get("/senses")
@@ -28,9 +30,14 @@ def senses(
     request: Request,
     lemma: Annotated[str, Query(min_length=1, max_length=LONGEST_WORD, examples=["bank"])],
     pos: PosFilter = "",
+    modern: Modern = False,
+    lang: Annotated[str, Query(max_length=35, description=schemas.LANG)] = "",
+    translate: Translate = "",
 ) -> schemas.Senses:
     """List a lemma's senses in dictionary order."""
-    return schemas.Senses(senses=service_of(request).model.senses(lemma, pos))
+    model = service_of(request).model
+    found = model.senses(lemma, pos, modern=modern, lang=lang, translate=translate)
+    return schemas.Senses(senses=found)
 
 
 # Sixteen keys hold a slash, hence `path`. The bare route must come last, as it matches them all.
@@ -44,16 +51,40 @@ def neighbours(
     exclude: Annotated[
         Literal["synset", "lemma", ""], Query(description="Leave out the sense's own.")
     ] = "",
+    one_per_synset: Annotated[bool, Query(description=schemas.ONE_PER_SYNSET)] = False,
+    modern: Modern = False,
+    translate: Translate = "",
 ) -> schemas.SenseNeighbours:
     """Find the senses nearest in meaning. Also spelled `neighbors`."""
     service = service_of(request)
     service.check_count("k", k)
     model = service.model
-    nearest = model.neighbours(key, k, pos=pos, exclude=exclude or None)
-    return schemas.SenseNeighbours(sense=model.sense(key), neighbours=nearest)
+    nearest = model.neighbours(
+        key,
+        k,
+        pos=pos,
+        exclude=exclude or None,
+        one_per_synset=one_per_synset,
+        modern=modern,
+        translate=translate,
+    )
+    return schemas.SenseNeighbours(sense=model.sense(key, translate=translate), neighbours=nearest)
+
+
+@router.get("/senses/{key:path}/related")
+def related(
+    request: Request,
+    key: Key,
+    kind: Annotated[str, Query(description=f"{', '.join(Relation)}; empty for all.")] = "",
+    translate: Translate = "",
+) -> schemas.Relations:
+    """List the senses that WordNet links to one."""
+    model = service_of(request).model
+    found = model.related(key, kind, translate=translate)
+    return schemas.Relations(sense=model.sense(key, translate=translate), related=found)
 
 
 @router.get("/senses/{key:path}")
-def sense(request: Request, key: Key) -> Sense:
+def sense(request: Request, key: Key, translate: Translate = "") -> SenseDetails:
     """Look up one sense."""
-    return service_of(request).model.sense(key)
+    return service_of(request).model.sense(key, translate=translate)

@@ -7,15 +7,19 @@ import os
 import signal
 import socket
 import sys
+from dataclasses import replace
 from datetime import UTC, datetime
 
 import uvicorn
 
+from metasense.app.engine.forking import may_fork
 from metasense.app.engine.options import Options
 from metasense.app.http.application import create_app
 from metasense.app.http.live_store import LiveStore
 from metasense.app.http.settings import Settings
-from metasense.store.errors import ResourceError
+from metasense.app.http.workers import run_workers
+from metasense.store.encoder.machine import usable_cores
+from metasense.store.errors import InputError, ResourceError
 
 logger = logging.getLogger("metasense")
 #: Longer than a proxy's usual 60 s, so that we never close a connection that it is about to use.
@@ -46,7 +50,11 @@ def _claim(host: str, port: int) -> socket.socket:
     return claimed
 
 
-def serve(options: Options, settings: Settings, host: str, port: int) -> None:
+def serve(options: Options, settings: Settings, host: str, port: int, workers: int = 1) -> None:
+    if workers > 1:
+        if not may_fork(options):
+            raise InputError("--workers needs Linux and a CPU. Drop it, and run replicas instead.")
+        options = replace(options, threads=options.threads or max(1, usable_cores() // workers))
     for handler in logging.getLogger().handlers:
         handler.setFormatter(JsonFormatter())
     # Process 1 ignores a signal that has no handler. Until we listen there is nothing to finish,
@@ -70,4 +78,11 @@ def serve(options: Options, settings: Settings, host: str, port: int) -> None:
         )
         # uvicorn raises the signal again once it has drained; a drained stop is a clean one.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        uvicorn.Server(config).run([claimed])
+        if workers == 1:
+            return uvicorn.Server(config).run([claimed])
+
+        def serve_as(number: int) -> None:
+            app.state.service.metrics.worker = str(number)
+            uvicorn.Server(config).run([claimed])
+
+        return run_workers(workers, serve_as)

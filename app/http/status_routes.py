@@ -26,15 +26,18 @@ async def ready() -> schemas.Status:
 
 
 @router.get("/info", responses=documented(401))
-async def info(request: Request) -> schemas.Info:
+def info(request: Request) -> schemas.Info:
     """Which store is live, how it was made, and the limits."""
     service = service_of(request)
-    summary = service.live.current.summary
+    current = service.live.current
+    summary = current.summary
     return schemas.Info(
         version=request.app.version,
         store=summary.store,
         encoder=summary.encoder,
         definitions=summary.has_definitions,
+        modern=summary.has_modern_senses,
+        languages=current.model.languages(),
         limits=asdict(service.settings.limits),
     )
 
@@ -42,4 +45,4 @@ async def info(request: Request) -> schemas.Info:
 @router.get("/metrics", response_class=PlainTextResponse, responses=documented(401))
 async def metrics(request: Request) -> Response:
     """Counts and timings in Prometheus's text format."""
-    return PlainTextResponse(generate_latest(service_of(request).metrics.registry))
+    return PlainTextResponse(generate_latest(service_of(request).metrics))

@@ -17,6 +17,8 @@ from metasense.app.http.service import Service, service_of
 
 router = APIRouter(tags=["Text"], responses=documented(400, 401, 413, 422, 429))
 
+_OF_EVERY_TEXT = ("modern", "lang", "translate")
+
 Body = TypeVar("Body", schemas.DisambiguateRequest, schemas.WicRequest)
 Answer = TypeVar("Answer", bound=BaseModel)
 
@@ -41,17 +43,15 @@ def _check(
 def _words(model: Model, body: schemas.DisambiguateRequest, spare_senses: int) -> schemas.Words:
     """A long text may have a long answer; a short one may not have a huge one."""
     most_senses = spare_senses + body.characters
-    question = Question(body.top_k, body.min_confidence, body.prior, most_senses=most_senses)
+    asked = body.model_dump(include={"top_k", "min_confidence", "prior", *_OF_EVERY_TEXT})
+    question = Question(most_senses=most_senses, **asked)
     words = model.answer(body.tokens or body.text or "", body.targets, question)
     return schemas.Words(words=words, warnings=words.warnings)
 
 
 def _comparison(model: Model, body: schemas.WicRequest) -> Comparison:
     span1, span2 = ((span.start, span.end) if span else None for span in (body.span1, body.span2))
-    sentences = body.sentence1, body.sentence2
-    return model.wic(
-        body.word, *sentences, span1=span1, span2=span2, lemma=body.lemma, pos=body.pos
-    )
+    return model.wic(span1=span1, span2=span2, **body.model_dump(exclude={"span1", "span2"}))
 
 
 def _batch(
@@ -99,8 +99,7 @@ async def search(body: schemas.SearchRequest, request: Request) -> Response:
     service = service_of(request)
     _check(body, service)
     return await service.admission.run(
-        request,
-        lambda: schemas.Neighbours(neighbours=service.model.search(body.text, body.target, body.k)),
+        request, lambda: schemas.Neighbours(neighbours=service.model.search(**dict(body)))
     )
 
 

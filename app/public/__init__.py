@@ -1,4 +1,4 @@
-"""WordNet senses for raw English text.
+"""WordNet senses for raw text.
 
     import metasense
     model = metasense.load()
@@ -23,8 +23,16 @@ from metasense.store.errors import (
 
 if TYPE_CHECKING:
     from metasense.app.engine.model import Model
-    from metasense.app.engine.results import Comparison, Neighbour, ScoredSense, Sense, Word
-    from metasense.app.engine.targets import Target
+    from metasense.app.engine.reading.targets import Target
+    from metasense.app.engine.results import (
+        Comparison,
+        Neighbour,
+        RelatedSense,
+        ScoredSense,
+        Sense,
+        SenseDetails,
+        Word,
+    )
 
 __all__ = [
     "Comparison",
@@ -32,9 +40,11 @@ __all__ = [
     "MetaSenseError",
     "Model",
     "Neighbour",
+    "RelatedSense",
     "ResourceError",
     "ScoredSense",
     "Sense",
+    "SenseDetails",
     "StoreError",
     "Target",
     "UnknownSenseError",
@@ -48,13 +58,14 @@ def load(
     *,
     model: str | None = None,
     wordnet: str | os.PathLike[str] | None = None,
+    languages: str | os.PathLike[str] | None = None,
     encoder: str | None = None,
     device: Literal["auto", "cpu", "cuda"] = "auto",
     threads: int | None = None,
 ) -> "Model":
     """Open a store, by default the bundled one. Its encoder loads when text first arrives.
 
-    `model` is "fast", "base" (the default) or "large".
+    `model` is "fast" or "base", the default. `languages` is a folder of other wordnets.
     """
     from metasense.app.engine.model import Model
     from metasense.app.engine.options import Options, store_of
@@ -66,6 +77,7 @@ def load(
         device=device,
         threads=threads,
         model=model,
+        languages=None if languages is None else Path(languages),
     )
     return Model(options)
 
@@ -74,5 +86,5 @@ def __getattr__(name: str) -> Any:
     """Load the classes on first use, so that `import metasense` is quick."""
     if name not in __all__:
         raise AttributeError(f"module 'metasense' has no attribute {name!r}")
-    module = {"Model": "model", "Target": "targets"}.get(name, "results")
+    module = {"Model": "model", "Target": "reading.targets"}.get(name, "results")
     return getattr(importlib.import_module(f"metasense.app.engine.{module}"), name)

@@ -20,6 +20,10 @@ class MissingFileError(ResourceError):
     """The encoder exists, but has no such file."""
 
 
+class UnreachableError(ResourceError):
+    """The hub does not answer."""
+
+
 def _is_whole(path: Path) -> bool:
     """A safetensors header gives the file's length, so this reads very little."""
     try:
@@ -57,7 +61,7 @@ def _explained(error: Exception, name: str, revision: str | None, filename: str)
             )
         case hub_errors.RemoteEntryNotFoundError():
             return _missing(name, filename)
-    return ResourceError(
+    return UnreachableError(
         f"Cannot fetch {filename} of the encoder {name} ({first_line(error)}). Check the "
         "connection to huggingface.co, or pass a folder that holds it with --encoder."
     )

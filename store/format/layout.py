@@ -5,12 +5,14 @@ names that it does not know, so a part that may be absent needs no new version.
 """
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from metasense.store.encoder.own_weights import OwnWeights
+from metasense.store.arrays import unit
+from metasense.store.encoder.own_weights import OwnWeights, quantised
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.format.hdf5 import Arrays
 from metasense.store.format.reader import Reader
@@ -26,6 +28,7 @@ from metasense.store.scoring.heads import (
 )
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.space import SenseSpace, SourceRecord, space_id
+from metasense.store.senses.taught import Taught
 from metasense.store.senses.vectors import SenseVectors
 from metasense.store.text.windows import WindowSizes
 
@@ -70,6 +73,34 @@ def as_json(value: object) -> np.ndarray:
     return _text(json.dumps(value))
 
 
+def _write_taught(taught: Mapping[str, Taught], group: Group) -> None:
+    senses = {
+        key: {
+            "examples": one.examples,
+            "queries": len(one.queries),
+            "weight": one.weight,
+            "hypernym": one.hypernym,
+            "floor": one.floor,
+            "gain": one.gain,
+        }
+        for key, one in taught.items()
+    }
+    codes, _ = quantised(np.concatenate([one.queries for one in taught.values()]))
+    group.put(senses=as_json(senses), queries=codes)
+
+
+def _read_taught(group: Group) -> dict[str, Taught]:
+    senses = group.json("senses")
+    ends = np.cumsum([one["queries"] for one in senses.values()])
+    queries = np.split(unit(group["queries"].astype(np.float32)), ends)
+    return {
+        key: Taught(
+            tuple(one["examples"]), own, one["weight"], one["hypernym"], one["floor"], one["gain"]
+        )
+        for (key, one), own in zip(senses.items(), queries, strict=False)
+    }
+
+
 def write_space(space: SenseSpace, group: Group) -> None:
     inventory = space.inventory
     header = {
@@ -88,6 +119,10 @@ def write_space(space: SenseSpace, group: Group) -> None:
         irregular=as_json([[*word, *bases] for word, bases in inventory.irregular.items()]),
         definitions=as_json(dict(space.definitions)),
     )
+    if inventory.aliases:
+        (group / "inventory").put(aliases=as_json(dict(inventory.aliases)))
+    if space.taught:
+        _write_taught(space.taught, group / "taught")
     (group / "vectors").put(values=space.vectors.values, levels=space.vectors.levels)
     for at, source in enumerate(space.sources.values()):
         (group / "sources" / at).put(
@@ -105,6 +140,7 @@ def read_space(group: Group) -> SenseSpace:
         columns.lines("synsets"),
         columns["numbers"].tolist(),
         {(form, pos): bases for form, pos, *bases in columns.json("irregular")},
+        columns.json("aliases") if "aliases" in columns else {},
     )
     vectors = SenseVectors(group["vectors/values"], group["vectors/levels"])
     sources = {}
@@ -113,7 +149,8 @@ def read_space(group: Group) -> SenseSpace:
         sources[name] = SourceRecord(source["centre"], source["projection"], source["coverage"])
     identity = header.get("id") or space_id(inventory, vectors, sources)
     definitions = columns.json("definitions")
-    return SenseSpace(identity, inventory, vectors, sources, header["about"], definitions)
+    taught = _read_taught(group / "taught") if "taught/senses" in group else {}
+    return SenseSpace(identity, inventory, vectors, sources, header["about"], definitions, taught)
 
 
 def _write_classifier(classifier: Classifier, group: Group) -> None:

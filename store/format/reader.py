@@ -56,10 +56,15 @@ class Reader:
         return len(self.context_head.prior)
 
     def scorer(self, space: SenseSpace) -> Scorer:
-        return Scorer(space, self.context_head)
+        prior = self.context_head.prior.copy()
+        for row, taught in space.taught_by_row.items():
+            prior[row] += np.log(taught.weight)
+        return Scorer(space, replace(self.context_head, prior=prior))
 
     def extended(self, inventory: Inventory, kept: int) -> "Reader":
         """For an inventory whose first `kept` senses it knows; the others are a glossary's."""
+        if kept == len(inventory) == self.known_senses:
+            return self
         known, added = self.context_head.prior[:kept], range(kept, len(inventory))
         # A field's own sense is taken to be as common as the commonest sense of its word.
         rivals = (

@@ -15,9 +15,9 @@ from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 BUNDLED_SPACE = BUNDLED / "default.h5"
-MODELS = ("fast", "base", "large")
+MODELS = ("fast", "base", "large", "multilingual")
 DEFAULT_MODEL = "base"
-BUNDLED_STORE = BUNDLED_SPACE
+BUNDLED_STORE = BUNDLED / f"{DEFAULT_MODEL}.h5"
 _DAMAGE = (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError)
 
 
@@ -84,8 +84,12 @@ def read_store(path: Path) -> Store:
 def bundled_model(name: str) -> Path:
     if name not in MODELS:
         raise InputError(f"There is no model {name!r}. Choose one of {', '.join(MODELS)}.")
-    path = BUNDLED / f"{name}.h5"
-    return path if path.exists() else BUNDLED_SPACE
+    if not (path := BUNDLED / f"{name}.h5").exists():
+        raise StoreError(
+            f"The model {name!r} does not come with this MetaSense. Choose another, or make it "
+            f"with `metasense train {name} --out {name}.h5` and pass that file as the store."
+        )
+    return path
 
 
 def bundled_reader(path: Path, space: SenseSpace) -> Reader:

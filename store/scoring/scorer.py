@@ -71,6 +71,10 @@ class Scorer:
             cosines[some] = np.einsum(
                 "ij,ij->i", self.space.vectors[rows[some]], queries[owners[some]]
             )
+        if taught := self.space.taught_by_row:
+            for entry, row in enumerate(rows.tolist()):
+                if row in taught:
+                    cosines[entry] += taught[row].pull(queries[owners[entry]])
         return Matches(candidates, standardised.word, queries, classes, cosines)
 
     def weigh(

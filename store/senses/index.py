@@ -14,16 +14,18 @@ _SPARE_PROPOSALS = 16
 
 
 class SenseIndex:
-    def __init__(self, vectors: SenseVectors) -> None:
+    def __init__(self, vectors: SenseVectors, trained_on: int | None = None) -> None:
+        """The cells come from the first `trained_on` rows, so that later ones move none."""
+        count = trained_on or len(vectors)
         self._vectors = vectors
         self._cells = None
-        if len(vectors) > _EXACT_UP_TO:
+        if count > _EXACT_UP_TO:
             import faiss  # Only where needed: it cannot share a process with torch on macOS.
 
-            kind = f"IVF{len(vectors) // _SENSES_IN_A_CELL},SQ8"
+            kind = f"IVF{count // _SENSES_IN_A_CELL},SQ8"
             cells = faiss.index_factory(vectors.width, kind, faiss.METRIC_INNER_PRODUCT)
             cells.cp.niter = 4
-            cells.train(vectors[::_TRAINING_STRIDE])
+            cells.train(vectors[:count:_TRAINING_STRIDE])
             for first in range(0, len(vectors), _ROWS_AT_ONCE):
                 cells.add(vectors[first : first + _ROWS_AT_ONCE])
             self._cells = cells

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, get_args
 
@@ -23,6 +23,7 @@ _SPELLINGS: dict[Pos, str] = {
 _POS_OF = {spelling: pos for pos, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _COLUMNS = ("keys", "forms", "parts_of_speech", "synsets", "numbers")
 _NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,3})")
+_SYNSET_ID = re.compile(r"(\d{8})-?([nvasr])")
 _ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
 
 
@@ -58,6 +59,10 @@ class Inventory:
     numbers: Sequence[int]
     #: (form, part of speech) to its base forms.
     irregular: Mapping[tuple[str, Pos], Sequence[str]]
+    #: By key, other ways to write a sense's lemma.
+    aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    #: So many of the last rows are the bundled modern senses, which no store holds.
+    modern: int = 0
 
     def __post_init__(self) -> None:
         if len({len(getattr(self, column)) for column in _COLUMNS}) > 1:
@@ -74,12 +79,28 @@ class Inventory:
     def key_to_row(self) -> dict[str, int]:
         return {key: row for row, key in enumerate(self.keys)}
 
+    def row_of_key(self, key: str) -> int:
+        """For a glossary's own sense this needs no table of all the keys."""
+        return self._own_rows[key] if key in self._own_rows else self.key_to_row[key]
+
+    @cached_property
+    def _own_rows(self) -> dict[str, int]:
+        return {self.keys[row]: row for row in range(self.first_own, len(self))}
+
+    @property
+    def first_modern(self) -> int:
+        return len(self) - self.modern
+
     @cached_property
     def lemma_to_rows(self) -> dict[str, list[int]]:
         """Every lemma's senses, by part of speech and then by sense number."""
         found = defaultdict(list)
         for row, lemma in enumerate(self.lemmas):
             found[lemma].append(row)
+        for key, forms in self.aliases.items():
+            row = self.row_of_key(key)
+            for lemma in {form.lower() for form in forms} - {self.lemmas[row]}:
+                found[lemma].append(row)
         for rows in found.values():
             if len(rows) > 1:
                 rows.sort(key=self._dictionary_order)
@@ -92,6 +113,10 @@ class Inventory:
             found[synset].append(row)
         return dict(found)
 
+    def prepare(self) -> None:
+        """Make now the tables that answering a text needs."""
+        _ = self.synset_to_rows, self.names_one_thing, self.is_proper_noun
+
     def _dictionary_order(self, row: int) -> tuple[int, int]:
         return (*PARTS_OF_SPEECH, "").index(self.parts_of_speech[row]), self.numbers[row]
 
@@ -102,9 +127,10 @@ class Inventory:
     @cached_property
     def names_one_thing(self) -> np.ndarray:
         """Whether a name may carry the sense. Cook may be anyone; Abraham Lincoln may not."""
-        columns = zip(self.forms, self.synsets, self.keys, strict=True)
-        marks = [("_" in form and not form.islower()) or key == of for form, of, key in columns]
-        return np.array(marks, bool)
+        marks = np.array(["_" in form and not form.islower() for form in self.forms], bool)
+        marks[self.first_own : self.first_modern] = True
+        marks[self.first_modern :] = [not f.islower() for f in self.forms[self.first_modern :]]
+        return marks
 
     @cached_property
     def is_proper_noun(self) -> np.ndarray:
@@ -127,16 +153,24 @@ class Inventory:
 
     def select(self, rows: Sequence[int]) -> "Inventory":
         columns: dict[str, Any] = {c: [getattr(self, c)[row] for row in rows] for c in _COLUMNS}
-        return replace(self, **columns)
+        kept = self.aliases.keys() & columns["keys"]
+        return replace(self, aliases={key: self.aliases[key] for key in kept}, **columns)
 
     def extended(self, other: "Inventory", version: str) -> "Inventory":
         columns: dict[str, Any] = {c: [*getattr(self, c), *getattr(other, c)] for c in _COLUMNS}
-        return replace(self, version=version, **columns)
+        aliases = dict(self.aliases)
+        for key, forms in other.aliases.items():
+            aliases[key] = list(dict.fromkeys([*aliases.get(key, ()), *forms]))
+        return replace(self, version=version, aliases=aliases, **columns)
 
     def senses(self, lemma: str, pos: str | None = None) -> list[int]:
         if (rows := self.lemma_to_rows.get(lemma)) is None:
             return []
         return [row for row in rows if pos is None or self.parts_of_speech[row] == pos]
+
+    def citation(self, row: int) -> str:
+        """The lemma as an answer gives it."""
+        return self.lemmas[row]
 
     def name(self, row: int) -> str:
         """The synset's name as NLTK writes it, such as `bank.n.01`."""
@@ -157,23 +191,28 @@ class Inventory:
         return number if self.synsets[row].endswith("s") else 0
 
     def resolve(self, key_or_name: str) -> int:
-        """Find a sense by its key, by a name, or by the ways that other tools misspell keys."""
+        """Find a sense by its key, a name, its synset's id, or a key as other tools misspell it."""
         if key_or_name in self.key_to_row:
             return self.key_to_row[key_or_name]
         wanted = _ADJECTIVE_MARKER.sub("", as_lemma(key_or_name))
         for key in (wanted, wanted.replace("%3:", "%5:")):
             if key in self.key_to_row:
                 return self.key_to_row[key]
+        if synset := _SYNSET_ID.fullmatch(wanted):
+            # Other resources call a satellite an adjective.
+            for kind in "as" if synset[2] in "as" else synset[2]:
+                if rows := self.synset_to_rows.get(f"{synset[1]}-{kind}"):
+                    return rows[0]
         lemma = wanted.partition("%")[0]
         if name := _NAME.fullmatch(wanted):
             lemma = name[1]
             for row in self.senses(lemma, parse_pos(name[2])):
                 if self._number_in_name(row, name[2]) == int(name[3]) > 0:
                     return row
-        keys = [self.keys[row] for row in self.senses(lemma)]
+        keys = [self.keys[row] for row in self.senses(lemma) if row < self.first_modern]
         hint = (
             f"The keys of {lemma!r} are {', '.join(keys)}."
             if keys
-            else "Give a key like bank%1:14:00:: or a name like bank.n.01."
+            else "Give a key like bank%1:14:00::, a name like bank.n.01, or an id like 09213565-n."
         )
         raise UnknownSenseError(f"{self.version} has no sense {key_or_name[:100]!r}. {hint}")

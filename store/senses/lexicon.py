@@ -74,17 +74,23 @@ def regular_stems(form: str, pos: Pos) -> list[str]:
 
 
 class Lexicon:
+    #: Only then does it know every form of a word, and so can say that one is none.
+    is_english = True
+    fold = staticmethod(fold)
+    _word = WORD
+
     def __init__(self, inventory: Inventory, rules: TextRules) -> None:
         self.rules = rules
         self.inventory = inventory
         self._phrase_lemmas: dict[str, list[str]] = defaultdict(list)
         self._openings: set[str] = set()
         for lemma in inventory.lemma_to_rows:
-            if not lemma.isalnum() and len(words := WORD.findall(lemma)) > 1:
+            if not lemma.isalnum() and len(words := self._word.findall(lemma)) > 1:
                 self._phrase_lemmas[" ".join(words)].append(lemma)
                 self._openings.update(" ".join(words[:at]) for at in range(1, len(words)))
         # A glossary may list "replica set" and not "set", which must inflect all the same.
-        own = inventory.lemmas[inventory.first_own :]
+        aliases = (form.lower() for forms in inventory.aliases.values() for form in forms)
+        own = [*inventory.lemmas[inventory.first_own :], *aliases]
         self._own_words = {word for lemma in own for word in WORD.findall(lemma)}
         self.candidates = lru_cache(_REMEMBERED_WORDS)(self._candidates)
         self._plain_senses = lru_cache(_REMEMBERED_WORDS)(lambda w: self._word_senses(fold(w)))
@@ -95,6 +101,16 @@ class Lexicon:
 
     def read(self, text: str) -> Prose:
         return self.rules.read(text, self)
+
+    def senses(self, word: str, pos: Pos | None, modern: bool) -> list[int]:
+        """A lemma's senses in dictionary order; for an inflected form, its base forms'."""
+        inventory = self.inventory
+        shown = len(inventory) if modern else inventory.first_modern
+        own = [row for row in inventory.senses(self.fold(word), pos) if row < shown]
+        if own and min(own) < inventory.first_modern:
+            return own
+        rows = (row for row in self.candidates(word) if row < shown)
+        return [row for row in rows if pos in (None, inventory.parts_of_speech[row])]
 
     def has(self, word: str) -> bool:
         return bool(self._plain_senses(word))

@@ -55,7 +55,7 @@ class SenseVectors:
     def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
         values = self.values[rows]
         if not len(self.levels):
-            return values
+            return values.astype(np.float32, copy=False)
         places = values + np.arange(0, 256 * values.shape[1], 256)
         return unit(self._pairs.take(places).view(np.float32)[:, : self.width])
 

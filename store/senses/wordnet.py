@@ -20,9 +20,9 @@ FILES = (
     *(f"{pos}.exc" for pos in PARTS_OF_SPEECH),
 )
 PRINCETON_INDEX_SHA256 = "68b3a468cddfd8e92134b9b0624339a02a1b837159243c297c5f138a3d618392"
-_POS_OF_KEY_TYPE: dict[str, Pos] = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
+POS_OF_KEY_TYPE: dict[str, Pos] = {"1": "noun", "2": "verb", "3": "adj", "4": "adv", "5": "adj"}
 _FIRST_EXAMPLE = re.compile(r'(?:[;:]\s*|[;,]\s*e\.g\.,?\s*|(?<=\))\s)"')
-_MARKER = re.compile(r"\(\w+\)$")
+MARKER = re.compile(r"\(\w+\)$")
 
 Place = tuple[Pos, str]
 
@@ -47,20 +47,25 @@ class WordNet:
     licence: str
 
 
-def _read(source: Path, name: str) -> str:
+def read_file(source: Path, name: str) -> bytes:
     """One file of a folder, or of NLTK's wordnet.zip."""
     try:
         if source.suffix == ".zip":
             with zipfile.ZipFile(source) as archive:
-                content = archive.read(f"wordnet/{name}")
-        else:
-            content = (source / name).read_bytes()
-        return content.decode("utf-8-sig").replace("\r", "")
-    except (OSError, KeyError, UnicodeDecodeError, zipfile.BadZipFile) as error:
-        raise _damaged(source, name, error) from error
+                return archive.read(f"wordnet/{name}")
+        return (source / name).read_bytes()
+    except (OSError, KeyError, zipfile.BadZipFile) as error:
+        raise damaged(source, name, error) from error
 
 
-def _damaged(source: Path, name: str, error: Exception) -> ResourceError:
+def _read(source: Path, name: str) -> str:
+    try:
+        return read_file(source, name).decode("utf-8-sig").replace("\r", "")
+    except UnicodeDecodeError as error:
+        raise damaged(source, name, error) from error
+
+
+def damaged(source: Path, name: str, error: Exception) -> ResourceError:
     return ResourceError(
         f"Cannot read {name} of the WordNet in {source} ({first_line(error)}). "
         "Pass a whole copy of WordNet 3.0 with --wordnet."
@@ -81,28 +86,20 @@ def _sense_index(source: Path) -> Iterator[tuple[str, Place, int]]:
         for line in _read(source, "index.sense").split("\n"):
             if line.strip():
                 key, offset, number, _ = line.split()
-                yield key, (_POS_OF_KEY_TYPE[key[key.index("%") + 1]], offset), int(number)
+                yield key, (POS_OF_KEY_TYPE[key[key.index("%") + 1]], offset), int(number)
     except (ValueError, LookupError) as error:
-        raise _damaged(source, "index.sense", error) from error
+        raise damaged(source, "index.sense", error) from error
 
 
-def _split_gloss(gloss: str) -> tuple[str, str]:
+def split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
+    """The definition and the examples."""
     match = _FIRST_EXAMPLE.search(gloss)
     cut = match.start() if match else len(gloss)
-    return gloss[:cut].rstrip(" ;:"), gloss[cut:]
+    return gloss[:cut].rstrip(" ;:"), tuple(map(str.strip, re.findall(r'"([^"]+)"', gloss[cut:])))
 
 
 def index_sha256(source: Path) -> str:
     return hashlib.sha256(_read(source, "index.sense").encode()).hexdigest()
-
-
-def read_definitions(source: Path) -> dict[str, str]:
-    """Definitions by sense key, which is the same in every copy of WordNet 3.0."""
-    definitions = {place: _split_gloss(gloss)[0] for place, _, gloss in _records(source)}
-    try:
-        return {key: definitions[place] for key, place, _ in _sense_index(source)}
-    except KeyError as error:
-        raise _damaged(source, "a synset", error) from error
 
 
 def _irregular_forms(source: Path) -> dict[tuple[str, Pos], list[str]]:
@@ -126,7 +123,7 @@ def read_wordnet(source: Path) -> WordNet:
             offset, file, kind, count, *rest = line.split()
             words, (pointers, *rest) = rest[: 2 * int(count, 16) : 2], rest[2 * int(count, 16) :]
             forms: dict[str, str] = {}
-            for form in (_MARKER.sub("", word) for word in words):
+            for form in (MARKER.sub("", word) for word in words):
                 # "Earth" and "earth" share a key; the sense then needs no capital.
                 if form.lower() not in forms or form.islower():
                     forms[form.lower()] = form
@@ -137,12 +134,11 @@ def read_wordnet(source: Path) -> WordNet:
                 (rest[at], index_of[parse_pos(rest[at + 2]), rest[at + 1]])
                 for at in range(0, 4 * int(pointers), 4)
             )
-            definition, quoted = _split_gloss(gloss)
-            examples = tuple(example.strip() for example in re.findall(r'"([^"]+)"', quoted))
+            definition, examples = split_gloss(gloss)
             synsets.append(Synset(f"{offset}-{kind}", int(file), definition, examples, links))
         keys, written, parts, ids, numbers, synset_of_row = map(list, zip(*rows, strict=True))
     except (ValueError, LookupError) as error:
-        raise _damaged(source, "a synset", error) from error
+        raise damaged(source, "a synset", error) from error
     inventory = Inventory(
         "WordNet 3.0", keys, written, parts, ids, numbers, _irregular_forms(source)
     )

@@ -33,7 +33,7 @@ def _whole_copy(place: Path) -> Path | None:
     return None
 
 
-def _nltk_folders() -> Iterator[Path]:
+def nltk_folders() -> Iterator[Path]:
     """Those that NLTK searches, in its order."""
     yield from map(Path, filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep)))
     roots: list[str | Path] = ["~", *(Path(sys.prefix, below) for below in ("", "share", "lib"))]
@@ -48,7 +48,7 @@ def _usual_places() -> Iterator[Path]:
     if chosen := os.environ.get("WNSEARCHDIR"):
         yield Path(chosen)
     yield cache_folder() / "wordnet-3.0"
-    for root in _nltk_folders():
+    for root in nltk_folders():
         for name in ("wordnet", "wordnet.zip"):
             yield Path(root, "corpora", name).expanduser()
     yield Path("/usr/share/wordnet")

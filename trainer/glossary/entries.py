@@ -5,7 +5,9 @@ import json
 import logging
 import re
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +19,15 @@ from metasense.store.text.version1 import WORD
 
 logger = logging.getLogger("metasense")
 _COLUMNS = Columns(
-    ("lemma", "pos", "definition"),
-    ("id",),
-    {"partofspeech": "pos", "gloss": "definition", "term": "lemma", "key": "id"},
+    (),
+    ("id", "lemma", "pos", "definition", "aliases", "weight", "hypernym"),
+    {"partofspeech": "pos", "gloss": "definition", "term": "lemma", "word": "lemma"}
+    | {"key": "id", "sensekey": "id", "sense": "id", "alias": "aliases"},
 )
+#: A table defines senses, or only teaches those that exist.
+_DEFINING = replace(_COLUMNS, required=("lemma", "pos", "definition"))
+_TEACHING = replace(_COLUMNS, required=("id",))
+_WEIGHTS = 0.001, 1000
 #: Every such column is read, as in "Example 1" and "Example 2".
 _EXAMPLES = re.compile(r"examples?(sentences?)?(column)?\d*")
 _LONGEST_ID = 200
@@ -31,12 +38,17 @@ Row = tuple[int, Mapping[str, Any]]
 
 @dataclass(frozen=True)
 class Entry:
+    """With no definition it teaches a sense that exists, and needs no lemma either."""
+
     id: str
     lemma: str
-    pos: Pos
+    pos: Pos | None
     definition: str
     examples: tuple[str, ...]
     line: int
+    aliases: tuple[str, ...] = ()
+    weight: float = 1.0
+    hypernym: str | None = None
 
 
 def _json_rows(text: str, path: Path) -> Iterator[Row]:
@@ -51,17 +63,35 @@ def _json_rows(text: str, path: Path) -> Iterator[Row]:
 
 
 def _table_rows(text: str, path: Path) -> Iterator[Row]:
-    for row in read_table(io.StringIO(text), str(path), _COLUMNS):
+    try:
+        rows = read_table(io.StringIO(text), str(path), _DEFINING)
+    except ResourceError as error:
+        try:
+            rows = read_table(io.StringIO(text), str(path), _TEACHING)
+        except ResourceError:
+            raise error from None
+    for row in rows:
         if row.fault:
             raise ResourceError(f"{path}, line {row.line}: {row.fault}.")
         yield row.line, row.cells
 
 
-def _cell(row: Mapping[str, Any], names: Mapping[str, str], column: str) -> str:
+def _cell(row: Mapping[str, Any], names: Mapping[str, str], column: str, *, needed: bool) -> str:
     value = row[names[column]] if column in names else None
-    if not isinstance(value, str | int) or not WORD.search(str(value)):
+    if not needed and not str("" if value is None else value).strip():
+        return ""
+    if not isinstance(value, str | int | float) or not WORD.search(str(value)):
         raise InputError(f"`{column}` is missing or holds no word. Fill it in.")
     return " ".join(str(value).split())
+
+
+def _weight(written: str) -> float:
+    with suppress(ValueError):
+        if _WEIGHTS[0] <= (weight := float(written.replace(",", ".") or 1)) <= _WEIGHTS[1]:
+            return weight
+    raise InputError(
+        f"`weight` is {written[:20]!r}. Give a number from {_WEIGHTS[0]} to {_WEIGHTS[1]}."
+    )
 
 
 def _made_id(lemma: str, taken: Container[str]) -> str:
@@ -72,11 +102,11 @@ def _made_id(lemma: str, taken: Container[str]) -> str:
     return key
 
 
-def _examples(cell: Any) -> list[str]:
-    examples = re.split(r"[|\n]", cell) if isinstance(cell, str) else cell or []
-    if not isinstance(examples, list) or not all(isinstance(example, str) for example in examples):
-        raise InputError("`examples` must be a list of sentences, or one text with | between them.")
-    return list(filter(None, map(str.strip, examples)))
+def _items(cell: Any, column: str, between: str) -> list[str]:
+    items = re.split(between, cell) if isinstance(cell, str) else cell or []
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise InputError(f"`{column}` must be a list of texts, or one text with | between them.")
+    return list(filter(None, map(str.strip, items)))
 
 
 def _holds_examples(name: str) -> bool:
@@ -85,16 +115,31 @@ def _holds_examples(name: str) -> bool:
 
 def _entry(number: int, row: Mapping[str, Any], taken: Container[str]) -> Entry:
     names = _COLUMNS.match(row)
-    lemma, pos, definition = (_cell(row, names, column) for column in _COLUMNS.required)
-    key = _cell(row, names, "id") if "id" in names else _made_id(lemma, taken)
-    if _CONTROL.search(lemma + definition) or not key.isprintable():
+    cell = partial(_cell, row, names)
+    columns = filter(_holds_examples, row)
+    examples = [one for name in columns for one in _items(row[name], "examples", r"[|\n]")]
+    aliases = _items(row.get(names.get("aliases", "")), "aliases", r"[|\n;,]")
+    key, weight = cell("id", needed=False), cell("weight", needed=False)
+    defines = bool(
+        cell("definition", needed=False) or not (key and (examples or aliases or weight))
+    )
+    lemma, pos, definition = (cell(column, needed=defines) for column in _DEFINING.required)
+    key = key or _made_id(lemma, taken)
+    if _CONTROL.search("".join([lemma, definition, *aliases])) or not key.isprintable():
         raise InputError("it holds a control character. Remove it.")
     if " " in key or len(key) > _LONGEST_ID:
         raise InputError(f"the id {key[:40]!r} has a space or is too long. Ids are used in URLs.")
-    examples = (
-        example for name in filter(_holds_examples, row) for example in _examples(row[name])
+    return Entry(
+        key,
+        lemma,
+        parse_pos(pos) if pos else None,
+        definition,
+        tuple(examples),
+        number,
+        tuple(aliases),
+        _weight(weight),
+        cell("hypernym", needed=False) or None,
     )
-    return Entry(key, lemma, parse_pos(pos), definition, tuple(examples), number)
 
 
 def _unused(row: Mapping[str, Any]) -> list[str]:
@@ -112,7 +157,16 @@ def read_glossary(path: Path) -> list[Entry]:
         except InputError as error:
             raise ResourceError(f"{path}, line {number}: {error}") from error
         unused.update(_unused(row))
-        if (earlier := entries.setdefault(entry.id, entry)) is not entry:
+        earlier = entries.setdefault(entry.id, entry)
+        if earlier is not entry and not entry.definition:
+            # One example to a row is as natural as all of them in one.
+            entries[entry.id] = replace(
+                earlier,
+                examples=earlier.examples + entry.examples,
+                aliases=earlier.aliases + entry.aliases,
+                weight=earlier.weight if entry.weight == 1 else entry.weight,
+            )
+        elif earlier is not entry:
             raise ResourceError(
                 f"{path}, line {number}: the id {entry.id} was already on line {earlier.line}. "
                 "Give each sense its own."
@@ -121,8 +175,9 @@ def read_glossary(path: Path) -> list[Entry]:
         raise ResourceError(f"{path} holds no senses. Add a line for each.")
     if unused:
         logger.warning(
-            "%s: these columns are not used: %s. Only id, lemma, pos, definition and examples are.",
+            "%s: these columns are not used: %s. Only %s and examples are.",
             path,
             ", ".join(map(repr, sorted(unused))),
+            ", ".join(_COLUMNS.optional),
         )
     return list(entries.values())

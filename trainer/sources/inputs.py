@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Flag, auto
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from metasense.store.arrays import unit
 from metasense.store.encoder.spec import EncoderSpec
@@ -16,6 +16,9 @@ from metasense.trainer.data.encoding_cache import CachedEncoder, open_encoder
 from metasense.trainer.sources.definitions import headword_vectors, meaning_vectors
 from metasense.trainer.sources.links import link_matrix, neighbour_weights, sum_by
 from metasense.trainer.sources.source import Source
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 class Reads(Flag):
@@ -59,11 +62,11 @@ class SourceInputs:
         return np.array(self.wordnet.synset_of_row)
 
     @cached_property
-    def neighbours(self) -> sparse.csr_array:
+    def neighbours(self) -> "sparse.csr_array":
         return neighbour_weights(self.wordnet)
 
     @cached_property
-    def hypernyms(self) -> sparse.csr_array:
+    def hypernyms(self) -> "sparse.csr_array":
         """Adjectives have no hypernyms; the adjectives that they are similar to stand in."""
         return link_matrix(self.wordnet, lambda symbol: symbol in {"@", "@i", "&"})
 

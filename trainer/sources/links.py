@@ -1,15 +1,20 @@
 """WordNet as sparse matrices over its synsets."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import sparse
 
 from metasense.store.senses.wordnet import WordNet
 
+if TYPE_CHECKING:  # Teaching a glossary needs only `sum_by`, and must work with no scipy.
+    from scipy import sparse
 
-def link_matrix(wordnet: WordNet, follow: Callable[[str], bool]) -> sparse.csr_array:
+
+def link_matrix(wordnet: WordNet, follow: Callable[[str], bool]) -> "sparse.csr_array":
     """1 where a synset points to another with a symbol that `follow` accepts."""
+    from scipy import sparse
+
     pairs = {
         (origin, target)
         for origin, synset in enumerate(wordnet.synsets)
@@ -21,8 +26,10 @@ def link_matrix(wordnet: WordNet, follow: Callable[[str], bool]) -> sparse.csr_a
     return sparse.csr_array((np.ones(len(ends), np.float32), ends.T), shape)
 
 
-def neighbour_weights(wordnet: WordNet) -> sparse.csr_array:
+def neighbour_weights(wordnet: WordNet) -> "sparse.csr_array":
     """Rows that average a synset's neighbours. Hubs count for less, since they say less."""
+    from scipy import sparse
+
     links = link_matrix(wordnet, lambda _: True)
     links = links.maximum(links.T)
     weighted = links @ sparse.diags_array(np.maximum(links.sum(axis=1), 1) ** -0.25)
@@ -32,6 +39,8 @@ def neighbour_weights(wordnet: WordNet) -> sparse.csr_array:
 
 def sum_by(groups: np.ndarray, count: int, vectors: np.ndarray) -> np.ndarray:
     """Row g is the sum of the vectors in group g."""
-    ones = np.ones(len(groups), np.float32)
-    members = sparse.csr_array((ones, (groups, np.arange(len(groups)))), (count, len(groups)))
-    return np.asarray(members @ vectors.astype(np.float32, copy=False))
+    sums, order = np.zeros((count, vectors.shape[1]), np.float32), np.argsort(groups, kind="stable")
+    present, firsts = np.unique(groups[order], return_index=True)
+    for group, members in zip(present, np.split(order, firsts[1:]), strict=False):
+        sums[group] = vectors[members].sum(axis=0, dtype=np.float32)
+    return sums

@@ -16,6 +16,7 @@ from metasense.store.io.files import cache_folder, sha256
 from metasense.store.scoring.scorer import Scorer
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.space import SenseSpace
+from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding_cache import open_encoder
@@ -49,8 +50,6 @@ from metasense.trainer.tuning.exercises import Teacher, make_exercises
 from metasense.trainer.tuning.loop import Tuned, tune
 
 logger = logging.getLogger("metasense")
-#: Half of MASC teaches the heads as much as they can take, in half the parser's time.
-_MASC_STRIDE = 2
 _LONGEST_SHORT_TEXT = 4
 _SHORT_TEXTS_OF_A_LENGTH = 1000
 
@@ -72,13 +71,16 @@ def syllabus_of(
             recipe.reader.parser,
         )
         return make(), {}
-    return make(modern=read_masc(masc)[::_MASC_STRIDE], parser=parser), {masc.name: sha256(masc)}
+    modern = read_masc(masc)[:: recipe.reader.masc_every]
+    return make(modern=modern, parser=parser), {masc.name: sha256(masc)}
 
 
 def _teacher(name: str, space: SenseSpace, device: str) -> Teacher:
     store = read_store(Path(name) if Path(name).suffix else BUNDLED / f"{name}.h5")
     if (reader := store.default_reader) is None or store.space.id != space.id:
         raise ResourceError(f"The teacher {name} has no reader of this sense space. Name another.")
+    # It reads as its student will, so that one encoder's vectors serve them both.
+    reader = replace(reader, reading=replace(reader.reading, text_rules=LATEST_RULES.version))
     return Teacher(reader, CorpusEncoder.of(reader, space.inventory, device))
 
 
@@ -94,6 +96,9 @@ def tuned_encoder(
     encoder, settings = recipe.encoder, recipe.tuning
     untuned = open_encoder(EncoderSpec(encoder.name, encoder.revision, encoder.layers), device)
     teachers = [_teacher(name, space, device) for name in settings.teachers]
+    first = teachers[0].reader
+    if not settings.top_layers and first.encoder == untuned.encoder.spec:
+        return Tuned(first.encoder, first.standardiser, first.context_head)
     inputs = [
         recipe.model_dump(mode="json", include={"seed", "encoder", "tuning"}),
         [recipe.corpus.hold_back_every, [len(shards) for shards in syllabus.shards.values()]],
@@ -108,8 +113,8 @@ def tuned_encoder(
     if not result.exists():
         shards = syllabus.take(settings.lessons.model_dump())
         student = CorpusEncoder(untuned, encoder.reading, lexicon)
-        exercises = make_exercises(shards, student, teachers, settings.rare_sense_power)
-        head = teachers[0].reader.context_head
+        exercises = make_exercises(shards, student, teachers, settings)
+        head = first.context_head
         del teachers
         tune(untuned, exercises, space, head, settings, recipe.seed, device, checkpoints).save(
             result

@@ -2,17 +2,20 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
 from metasense.store.arrays import unit
 from metasense.store.format.reader import Reader
 from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.contexts import Passage
 from metasense.store.scoring.heads import COLUMN
 from metasense.store.senses.lexicon import Lexicon
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import Label, Lesson, Origin
 from metasense.trainer.data.syllabus import Shard
+from metasense.trainer.recipe import TuningSettings
 
 NO_CLASS = -100
 
@@ -32,6 +35,8 @@ class Exercise:
     #: For each candidate, whether it is a gold sense.
     right: np.ndarray
     is_example: bool
+    #: The encoder's, where none of its layers is tuned.
+    states: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -60,12 +65,15 @@ def _candidate_rows(label: Label, form: str, lexicon: Lexicon) -> Sequence[int]:
 
 
 def _lesson_exercises(
-    lesson: Lesson, queries: np.ndarray, student: CorpusEncoder, sense_weights: np.ndarray
+    lesson: Lesson,
+    passage: Passage,
+    states: Iterator[np.ndarray | None],
+    queries: np.ndarray,
+    lexicon: Lexicon,
+    sense_weights: np.ndarray,
 ) -> Iterator[Exercise]:
-    lexicon, is_example = student.lexicon, lesson.origin is Origin.EXAMPLE
-    prose = lexicon.read(lesson.text)
-    passage = student.passage(prose, spans_of(lesson))
-    for at, window in enumerate(passage.windows):
+    prose, is_example = lexicon.read(lesson.text), lesson.origin is Origin.EXAMPLE
+    for at, (window, own_states) in enumerate(zip(passage.windows, states, strict=False)):
         here, word_ranges, sentence_ranges = passage.ranges_in(at)
         if not (labels := [lesson.labels[index] for index in here.tolist()]):
             continue
@@ -86,25 +94,34 @@ def _lesson_exercises(
             Candidates.of(lexicon.inventory, forms, rows),
             np.array(right, bool),
             is_example,
+            own_states,
         )
 
 
 def make_exercises(
-    shards: Sequence[Shard], student: CorpusEncoder, teachers: Sequence[Teacher], power: float
+    shards: Sequence[Shard],
+    student: CorpusEncoder,
+    teachers: Sequence[Teacher],
+    settings: TuningSettings,
 ) -> list[Exercise]:
-    """A use weighs its sense's count to minus `power`, so that common senses do not rule."""
+    """A use weighs its sense's count to a negative power, so that common senses do not rule."""
     corpus = (one for shard in shards for one in shard if one.origin is not Origin.EXAMPLE)
     shown = [label.gold[0] for lesson in corpus for label in lesson.labels if label.gold]
     counts = np.bincount(shown, minlength=len(student.lexicon.inventory))
-    sense_weights = np.maximum(counts, 1.0) ** -power
+    sense_weights = np.maximum(counts, 1.0) ** -settings.rare_sense_power
 
     def of_shard(shard: Shard) -> list[Exercise]:
         queries = unit(np.sum([teacher.queries(shard) for teacher in teachers], axis=0))
         edges = np.cumsum([len(lesson.labels) for lesson in shard])[:-1]
+        lexicon = student.lexicon
+        passages = [student.passage(lexicon.read(one.text), spans_of(one)) for one in shard]
+        windows = [passage.ids(window) for passage in passages for window in passage.windows]
+        states = repeat(None) if settings.top_layers else iter(student.cache.encode(windows))
+        parts = zip(shard, passages, np.split(queries.astype(np.float16), edges), strict=True)
         return [
             exercise
-            for lesson, own in zip(shard, np.split(queries.astype(np.float16), edges), strict=True)
-            for exercise in _lesson_exercises(lesson, own, student, sense_weights)
+            for lesson, passage, own in parts
+            for exercise in _lesson_exercises(lesson, passage, states, own, lexicon, sense_weights)
         ]
 
     return [

@@ -56,9 +56,10 @@ class TopLayers(nn.Module):
             for name, module in list(layer.named_modules()):
                 if rank and isinstance(module, nn.Linear):
                     layer.set_submodule(name, _Adapted(module.to(frozen_type), rank))
-                elif isinstance(module, nn.Dropout):
-                    # An adapter is too small to overfit in one epoch, and dropout is slow.
-                    module.p = 0.0
+        for module in self.layers.modules():
+            if isinstance(module, nn.Dropout):
+                # A run of an epoch or two does not overfit, and on a CPU dropout is slow.
+                module.p = 0.0
 
     def forward(self, states: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
         for layer in self.layers:

@@ -68,6 +68,10 @@ def _batches(exercises: Sequence[Exercise], pieces: int, *seed: int) -> list[lis
     return [batches[at] for at in random.permutation(len(batches))]
 
 
+def _kept_states(exercises: Sequence[Exercise]) -> list[np.ndarray]:
+    return [exercise.states for exercise in exercises if exercise.states is not None]
+
+
 def _start(
     cache: CachedEncoder, batches: Sequence[Sequence[Exercise]], teacher: ContextHead
 ) -> tuple[Standardiser, ContextHead]:
@@ -75,7 +79,8 @@ def _start(
 
     def read(batch: Sequence[Exercise]) -> Contexts:
         parts = []
-        for one, states in zip(batch, cache.encode([one.ids for one in batch]), strict=True):
+        encoded = _kept_states(batch) or cache.encode([one.ids for one in batch])
+        for one, states in zip(batch, encoded, strict=True):
             ranges = one.word_ranges, one.sentence_ranges
             parts.append(Contexts(*(averaging(r, len(states)) @ states[:, 0] for r in ranges)))
         return Contexts.join(parts)
@@ -107,6 +112,8 @@ def _prepared(
     """The next batch passes the frozen layers while this one is trained on."""
 
     def prepare(exercises: Sequence[Exercise]) -> Batch:
+        if kept := _kept_states(exercises):
+            return Batch.of(exercises, kept, 0, device)
         states = frozen.encode_wrapped([exercise.ids for exercise in exercises])
         return Batch.of(exercises, states, len(frozen.cutter.opening), device)
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from metasense.app.engine.question import Question
-from metasense.app.engine.scheduler import Scheduler
-from metasense.app.engine.targets import Mention
+from metasense.app.engine.reading.targets import Mention
+from metasense.app.engine.scheduler import Scheduler, check_wanted
 from metasense.store.arrays import softmax
 from metasense.store.format.reader import Reader
 from metasense.store.scoring.candidates import Candidates
@@ -80,6 +80,7 @@ class Tagger:
     def all_words(self, prose: Prose, question: Question) -> Analysis | None:
         """Every word that may be a content word, with a phrase as one where it is used as one."""
         survey = Survey.of(prose, self.lexicon)
+        check_wanted()
         question.check_size([len(self.lexicon.candidates(form)) for form in survey.forms])
         return self._surveyed(survey, question, None)
 
@@ -108,7 +109,9 @@ class Tagger:
         prose, head = survey.prose, self.reader.class_head
         survey = survey.with_contexts(self._read(prose, survey.spans, strict=False))
         classes = self._classes(prose, survey.spans, survey.forms, survey.contexts)
-        mentions, taken = self._phrase_mentions(survey, classes)
+        inventory = self._space.inventory
+        shown = len(inventory) if question.modern else inventory.first_modern
+        mentions, taken = self._phrase_mentions(survey, classes, shown)
         chances = function_word_chance(classes).tolist()
         likely = head.likely_function_word or head.sure_function_word
         for at, unit in survey.unit_of.items():
@@ -117,7 +120,7 @@ class Tagger:
             start, end, form, _, role = prose.tokens[at]
             rows = self.lexicon.candidates(form)
             if role is Role.SYMBOL:
-                rows = tuple(filter(self._space.inventory.is_own, rows))
+                rows = tuple(row for row in rows if inventory.first_own <= row < shown)
             doubtful = role is Role.EITHER or (
                 role is Role.SYMBOL and head.likely_function_word is None
             )
@@ -138,9 +141,12 @@ class Tagger:
         return self._analyse(prose, kept, survey.contexts[chosen], classes[chosen], question)
 
     def _phrase_mentions(
-        self, survey: Survey, classes: np.ndarray
+        self, survey: Survey, classes: np.ndarray, shown: int
     ) -> tuple[dict[int, Mention], set[int]]:
-        """The phrases that are used as one lemma, by unit, and the tokens that they take."""
+        """The phrases that are used as one lemma, by unit, and the tokens that they take.
+
+        One with no sense below the row `shown` stays apart, so that its words keep theirs.
+        """
         mentions: dict[int, Mention] = {}
         taken: set[int] = set()
         if not (phrases := survey.phrases):
@@ -155,7 +161,8 @@ class Tagger:
         ):
             phrase, unit = phrases[at], survey.first_phrase + at
             sure = head.sure_particle if has_particle(phrase, survey, inventory) else None
-            if chances[at] > (sure or head.sure) and taken.isdisjoint(phrase.tokens):
+            meant = chances[at] > (sure or head.sure) and min(phrase.rows) < shown
+            if meant and taken.isdisjoint(phrase.tokens):
                 taken.update(phrase.tokens)
                 mentions[unit] = Mention(
                     phrase.spans, survey.forms[unit], phrase.rows, Role.CONTENT
@@ -170,6 +177,7 @@ class Tagger:
         classes: np.ndarray,
         question: Question,
     ) -> Analysis:
+        check_wanted()
         if self._has_gaps:
             mentions = list(map(self._without_gaps, mentions))
         forms, rows = [m.form for m in mentions], [m.rows for m in mentions]

@@ -1,18 +1,20 @@
 """From the model's probabilities to answers: a sense, or the reason for giving none."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
-from metasense.app.engine.catalogue import Catalogue
 from metasense.app.engine.question import Question
+from metasense.app.engine.reading.tagger import Analysis
+from metasense.app.engine.reading.targets import Mention
 from metasense.app.engine.results import Reason, ScoredSense, Word, WordSpan
-from metasense.app.engine.tagger import Analysis
-from metasense.app.engine.targets import Mention
+from metasense.app.engine.scheduler import check_wanted
 from metasense.store.format.reader import Reader
 from metasense.store.scoring.heads import COLUMN, WordClass
-from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
-from metasense.store.senses.lexicon import fold
+from metasense.store.senses.inventory import PARTS_OF_SPEECH
+from metasense.store.senses.lexicon import Lexicon
 from metasense.store.text.prose import Role
 
+_WORDS_BETWEEN_CHECKS = 500
 _CLASSES = tuple(WordClass)
 
 
@@ -23,6 +25,7 @@ class Objection(NamedTuple):
 
 _NAME = Objection(Reason.NAME, "It reads as a name, which has no sense here.")
 _FUNCTION_WORD = Objection(Reason.FUNCTION_WORD, "It is a function word, which has no sense.")
+_MODERN = "It is used in a modern sense that {} lacks. Ask with `modern` (--modern) to get that."
 
 
 class _Belief(NamedTuple):
@@ -36,10 +39,12 @@ class _Belief(NamedTuple):
 
 
 class Judge:
-    def __init__(self, inventory: Inventory, reader: Reader, catalogue: Catalogue) -> None:
-        self._inventory = inventory
+    def __init__(
+        self, lexicon: Lexicon, reader: Reader, scored: Callable[[int, float], ScoredSense]
+    ) -> None:
+        self._lexicon, self._inventory = lexicon, lexicon.inventory
         self._reader = reader
-        self._catalogue = catalogue
+        self._scored = scored
 
     def words(self, analysis: Analysis | None, question: Question) -> list[Word]:
         if analysis is None:
@@ -56,16 +61,25 @@ class Judge:
             scores.fit.tolist(),
             (scores.fit * analysis.absence).tolist(),
         )
-        words = []
+        hidden = len(self._inventory) if question.modern else self._inventory.first_modern
+        words: list[Word] = []
         for mention, first, belief in zip(
             analysis.mentions, candidates.bounds.tolist(), beliefs, strict=False
         ):
-            best = slice(first, first + min(question.top_k, len(mention.rows)))
-            ranked = list(map(self._catalogue.scored, rows[best], confidences[best]))
-            objection = self._to_the_word(mention, belief, rows[best]) or self._to_the_sense(
+            if not len(words) % _WORDS_BETWEEN_CHECKS:
+                check_wanted()
+            own = range(first, first + len(mention.rows))
+            best = [at for at in own if rows[at] < hidden][: question.top_k]
+            ranked = [self._scored(rows[at], confidences[at]) for at in best]
+            objection = self._to_the_word(mention, belief, rows[own.start : own.stop])
+            if not objection and rows[first] >= hidden:
+                reason = Reason.NO_SENSE_FITS if best else Reason.NOT_IN_INVENTORY
+                objection = Objection(reason, _MODERN.format(self._inventory.version))
+            objection = objection or self._to_the_sense(
                 mention, belief, ranked[0].confidence, question.min_confidence
             )
-            words.append(_word(analysis.text, mention, belief.word_class, ranked, objection))
+            lemma = self._inventory.citation(rows[best[0]]) if best else None
+            words.append(self._word(analysis.text, mention, belief, lemma, ranked, objection))
         return words
 
     def _to_the_word(self, mention: Mention, belief: _Belief, rows: list[int]) -> Objection | None:
@@ -112,36 +126,37 @@ class Judge:
             )
         return None
 
-
-def _word(
-    text: str,
-    mention: Mention,
-    word_class: WordClass,
-    ranked: list[ScoredSense],
-    objection: Objection | None,
-) -> Word:
-    lemma, pos, sense = mention.lemma, mention.pos, None
-    match objection and objection.reason:
-        case None:
-            sense, *ranked = ranked
-            lemma, pos = sense.lemma, sense.pos
-        case Reason.LOW_CONFIDENCE | Reason.NO_SENSE_FITS:
-            lemma, pos = ranked[0].lemma, ranked[0].pos
-        case Reason.NAME | Reason.FUNCTION_WORD:
-            ranked = []
-        case _:
-            lemma = lemma or fold(mention.form)
-            pos = pos or next((part for part in PARTS_OF_SPEECH if part == word_class), None)
-    start, end = mention.spans[0]
-    return Word(
-        text=text[start:end],
-        start=start,
-        end=end,
-        lemma=lemma,
-        pos=pos,
-        sense=sense,
-        alternatives=ranked,
-        reason=objection and objection.message,
-        reason_code=objection and objection.reason,
-        spans=[WordSpan(start=start, end=end) for start, end in mention.spans],
-    )
+    def _word(
+        self,
+        text: str,
+        mention: Mention,
+        belief: _Belief,
+        best_lemma: str | None,
+        ranked: list[ScoredSense],
+        objection: Objection | None,
+    ) -> Word:
+        lemma, pos, sense = mention.lemma, mention.pos, None
+        match objection and objection.reason:
+            case None:
+                sense, *ranked = ranked
+                lemma, pos = best_lemma, sense.pos
+            case Reason.LOW_CONFIDENCE | Reason.NO_SENSE_FITS:
+                lemma, pos = best_lemma, ranked[0].pos
+            case Reason.NAME | Reason.FUNCTION_WORD:
+                ranked = []
+            case _:
+                lemma = lemma or self._lexicon.fold(mention.form)
+                pos = pos or next((p for p in PARTS_OF_SPEECH if p == belief.word_class), None)
+        start, end = mention.spans[0]
+        return Word(
+            text=text[start:end],
+            start=start,
+            end=end,
+            lemma=lemma,
+            pos=pos,
+            sense=sense,
+            alternatives=ranked,
+            reason=objection and objection.message,
+            reason_code=objection and objection.reason,
+            spans=[WordSpan(start=start, end=end) for start, end in mention.spans],
+        )

@@ -17,9 +17,10 @@ from pydantic import (
     model_validator,
 )
 
+from metasense.app.engine.scheduler import check_wanted
 from metasense.store.errors import InputError
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Pos, parse_pos
-from metasense.store.senses.lexicon import Lexicon, fold, regular_stems
+from metasense.store.senses.lexicon import Lexicon, regular_stems
 from metasense.store.text.prose import Offsets, Prose, Role
 
 LONGEST_WORD = 200
@@ -135,11 +136,13 @@ class MentionFinder:
     def __init__(self, lexicon: Lexicon, prose: Prose) -> None:
         self._lexicon = lexicon
         self._prose = prose
+        self._fold = lexicon.fold
         self._text = prose.plain.source
 
     def find_all(self, targets: Iterable[TargetLike], *, strict: bool) -> Found:
         found = Found([], [], [])
         for count, given in enumerate(targets, 1):
+            check_wanted()
             try:
                 if (target := as_target(given)).at is None:
                     found.mentions.extend(self.find(target))
@@ -184,7 +187,7 @@ class MentionFinder:
             fault = f"ends past the text's {len(text)} characters"
         elif end - start > LONGEST_WORD:
             fault = f"is longer than the {LONGEST_WORD} characters that a word may have"
-        elif target.lemma is None:
+        elif target.lemma is None and self._lexicon.is_english:
             if _MID_WORD.match(text, start) or _MID_WORD.match(text, end):
                 fault = "cuts through a word"
             elif target.word and not self._is_form_of(self._spelling(start, end), target.word):
@@ -197,17 +200,23 @@ class MentionFinder:
 
     def _senses_of(self, word: str) -> Sequence[int]:
         """A lemma's own senses; for an inflected form, those of its base forms."""
-        return self._lexicon.inventory.senses(fold(word)) or self._lexicon.candidates(word)
+        inventory = self._lexicon.inventory
+        own = inventory.senses(self._fold(word))
+        return own if own and min(own) < inventory.first_modern else self._lexicon.candidates(word)
 
     def _marks_of_use(self, written: str) -> set[str | int]:
-        form = fold(written)
+        form = self._fold(written)
         stems = (stem for pos in PARTS_OF_SPEECH[:2] for stem in regular_stems(form, pos))
         return {f"={form}", *self._lexicon.candidates(written), *stems}
 
     def _marks_of_word(self, word: str) -> set[str | int]:
         """A word that the inventory lacks is matched by the suffix rules alone."""
         senses = self._senses_of(word)
-        return {f"={fold(word)}", *senses} if senses else {f"={fold(word)}", fold(word)}
+        return (
+            {f"={self._fold(word)}", *senses}
+            if senses
+            else {f"={self._fold(word)}", self._fold(word)}
+        )
 
     def _is_form_of(self, written: str, word: str) -> bool:
         return not self._marks_of_use(written).isdisjoint(self._marks_of_word(word))
@@ -239,16 +248,20 @@ class MentionFinder:
         pos = parse_pos(target.pos) if target.pos else None
         rows: Sequence[int] = self._lexicon.candidates(written)
         if target.lemma:
-            rows = inventory.senses(fold(target.lemma), pos) or self._senses_of(target.lemma)
-        elif target.word and fold(target.word) != fold(written):
-            named = set(self._senses_of(target.word))
-            rows = [row for row in rows if row in named]
-        parts = tuple(dict.fromkeys(inventory.parts_of_speech[row] for row in rows))
+            rows = inventory.senses(self._fold(target.lemma), pos) or self._senses_of(target.lemma)
+        elif target.word and self._fold(target.word) != self._fold(written):
+            named = self._senses_of(target.word)
+            if self._lexicon.is_english:
+                rows = [row for row in rows if row in named]
+            else:
+                rows = named or rows
+        stored = (row for row in rows if row < inventory.first_modern)
+        parts = tuple(dict.fromkeys(inventory.parts_of_speech[row] for row in stored))
         fitting = tuple(row for row in rows if pos in (None, inventory.parts_of_speech[row]))
         role = self._lexicon.rules.role(written)
         if not (target.lemma or pos):
             role = self._roles.get((start, end), role)
-        lemma = target.lemma and fold(target.lemma)
+        lemma = target.lemma and self._fold(target.lemma)
         return Mention(((start, end),), written, fitting, role, lemma, pos, parts)
 
     def _spelling(self, start: int, end: int) -> str:

@@ -1,0 +1,1 @@
+"""From a text and its targets to words with senses."""

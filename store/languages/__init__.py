@@ -1,0 +1,1 @@
+"""Other languages' words for WordNet's synsets, from the Open Multilingual Wordnet."""

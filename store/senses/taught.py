@@ -1,0 +1,34 @@
+"""What a glossary teaches of a sense, beyond its vector."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Taught:
+    examples: tuple[str, ...]
+    #: Unit vectors in the senses' space, of the examples' uses.
+    queries: np.ndarray
+    #: Multiplies the sense's prior odds.
+    weight: float = 1.0
+    #: A key.
+    hypernym: str | None = None
+    #: A use whose cosine to the nearest example passes `floor` gains `gain` times the square of
+    #: the excess. Both were chosen on the development half of the modern senses' test sentences.
+    floor: float = 0.6
+    gain: float = 3.5
+
+    def pull(self, query: np.ndarray) -> float:
+        """It is 0 far from the examples, so that other uses keep their senses."""
+        nearest = float((self.queries @ query).max(initial=self.floor))
+        return self.gain * (nearest - self.floor) ** 2
+
+    def after(self, earlier: "Taught") -> "Taught":
+        return replace(
+            self,
+            examples=tuple(dict.fromkeys(earlier.examples + self.examples)),
+            queries=np.concatenate([earlier.queries, self.queries]),
+            weight=earlier.weight if self.weight == 1 else self.weight,
+            hypernym=self.hypernym or earlier.hypernym,
+        )
