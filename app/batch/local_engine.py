@@ -59,7 +59,7 @@ def local_engine(job: Job, model: Model, records: Iterator[Record]) -> Iterator[
         tasks = _tasks(chain([following], records))
         try:
             yield from chain.from_iterable(
-                in_order(partial(pool.submit, _answers), tasks, 2 * workers)
+                in_order(lambda task: pool.submit(_answers, task), tasks, 2 * workers)
             )
         except BrokenProcessPool as error:
             raise ResourceError(

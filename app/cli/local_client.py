@@ -22,3 +22,6 @@ class LocalClient:
 
     def neighbours(self, key: str) -> list[Json]:
         return [sense.model_dump() for sense in self._model.neighbours(key, exclude="synset")]
+
+    def sense(self, key: str) -> Json:
+        return self._model.sense(key).model_dump()

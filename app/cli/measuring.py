@@ -2,6 +2,8 @@
 
 import argparse
 import json
+from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from metasense.app.cli.arguments import (
@@ -9,15 +11,17 @@ from metasense.app.cli.arguments import (
     add_data_flag,
     add_model_flags,
     count,
+    keywords,
     model_options,
     store_path,
 )
 from metasense.store.errors import require_training_extra
 
 if TYPE_CHECKING:
+    from metasense.trainer.data.datasets import Datasets
     from metasense.trainer.evaluation.tables import Table
 
-_SERVING_FLAGS = ("store", "wordnet", "device", "encoder", "precision", "threads")
+_SERVING_FLAGS = ("store", "model", "wordnet", "device", "encoder", "precision", "threads")
 
 
 def _print(tables: "dict[str, Table]", flags: argparse.Namespace) -> None:
@@ -30,15 +34,40 @@ def _evaluate(flags: argparse.Namespace) -> None:
     from metasense.app.cli.local_client import LocalClient
     from metasense.app.engine.model import Model
     from metasense.trainer.data.datasets import Datasets
-    from metasense.trainer.evaluation.client import Client, HttpClient
-    from metasense.trainer.evaluation.suite import evaluate
+    from metasense.trainer.evaluation.client import Client, HttpClient, WithModernSenses
+    from metasense.trainer.evaluation.labelled import labelled_scores
+    from metasense.trainer.evaluation.suite import evaluate, evaluate_language, evaluate_treebank
 
     client: Client
     if flags.url:
         client = HttpClient(flags.url, flags.api_key)
     else:
         client = LocalClient(Model(model_options(flags)))
-    _print(evaluate(client, Datasets(flags.data), flags.wordnet, development=flags.dev), flags)
+    if flags.examples:
+        asked = {name: value for name, value in keywords(flags).items() if value}
+        tables = labelled_scores(client, flags.examples, asked)
+    elif flags.treebank:
+        tables = evaluate_treebank(client, flags.treebank, flags.wordnet)
+    elif flags.lang and flags.lang.lower() not in ("en", "eng"):
+        tables = evaluate_language(client, flags.lang, Datasets(flags.data), flags.languages)
+    else:
+        client = WithModernSenses(client) if flags.modern else client
+        tables = evaluate(client, Datasets(flags.data), flags.wordnet, development=flags.dev)
+    _print(tables, flags)
+
+
+def _bench_teaching(
+    flags: argparse.Namespace, datasets: "Datasets", device: str
+) -> "dict[str, Table]":
+    from metasense.app.cli.local_client import LocalClient
+    from metasense.app.engine.model import Model
+    from metasense.app.engine.options import store_of
+    from metasense.trainer.benchmarks.teaching import bench_teaching
+
+    def client_of(store: Path) -> LocalClient:
+        return LocalClient(Model(replace(model_options(flags), store=store)))
+
+    return bench_teaching(datasets, store_of(flags.store, None), device, client_of)
 
 
 def _bench(flags: argparse.Namespace) -> None:
@@ -57,12 +86,14 @@ def _bench(flags: argparse.Namespace) -> None:
         from metasense.trainer.benchmarks.definitions_only import bench_definitions_only
 
         return _print(bench_definitions_only(datasets, store, wordnet, device), flags)
-    from metasense.trainer.benchmarks.serving import bench_serving
+    if flags.suite == "teaching":
+        return _print(_bench_teaching(flags, datasets, device), flags)
+    from metasense.trainer.benchmarks.serving import Others, bench_serving
 
     passed_on = [f"--{name}={value}" for name in _SERVING_FLAGS if (value := getattr(flags, name))]
-    return _print(
-        bench_serving(datasets, store, wordnet, device, passed_on, flags.sentences), flags
-    )
+    others = Others(flags.pywsd, flags.beside)
+    tables = bench_serving(datasets, store, wordnet, device, passed_on, flags.sentences, others)
+    return _print(tables, flags)
 
 
 def add_commands(command: NewCommand) -> None:
@@ -71,13 +102,26 @@ def add_commands(command: NewCommand) -> None:
     evaluate.flag("url", "score the service that runs here instead")
     evaluate.flag("api-key", "that service's bearer key", metavar="KEY")
     evaluate.flag("dev", "use SemEval-2007 and WiC dev only", action="store_true")
+    evaluate.flag(
+        "examples", "score your own labelled sentences instead", type=Path, metavar="FILE"
+    )
+    evaluate.flag(
+        "treebank", "score raw text against a CoNLL-U file instead", type=Path, metavar="FILE"
+    )
+    evaluate.flag("lang", "score this language instead", metavar="CODE")
+    evaluate.flag("modern", "let the modern senses be answers", action="store_true")
 
     bench = command("bench", "Measure speed and memory beside the baselines.")
     bench.set_defaults(run=_bench)
     bench.flag(
-        "suite", "what to measure", choices=["serving", "merging", "glossary"], default="serving"
+        "suite",
+        "what to measure",
+        choices=["serving", "merging", "glossary", "teaching"],
+        default="serving",
     )
     bench.flag("sentences", "how many of ALL's to time", type=count, default=200, metavar="N")
+    bench.flag("pywsd", "the Python of an environment that has pywsd", type=Path, metavar="FILE")
+    bench.flag("beside", "the Python of one with another MetaSense", type=Path, metavar="FILE")
 
     for parser in (evaluate, bench):
         parser.flag("json", "print JSON", action="store_true")

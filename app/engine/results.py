@@ -109,7 +109,7 @@ class Word(Result):
         [], description="Every part. Of a split phrase, `start` and `end` are the first's."
     )
     tokens: list[int] | None = Field(
-        None, description="Which of the request's `tokens` it is.", exclude_if=_is_absent
+        default=None, description="Which of the request's `tokens` it is.", exclude_if=_is_absent
     )
 
 

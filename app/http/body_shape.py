@@ -4,7 +4,7 @@ from typing import Any
 
 from fastapi import Request
 
-from metasense.app.http.refusals import TooLargeError
+from metasense.app.engine.question import TooLargeError
 from metasense.app.http.service import service_of
 
 #: No object of the API has nearly so many.

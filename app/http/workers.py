@@ -40,9 +40,8 @@ def run_workers(count: int, serve: Callable[[int], None]) -> None:
                 if number not in workers or not workers[number].is_alive():
                     if number in workers:
                         logger.error("Worker %d has died, and is started again.", number)
-                    worker = forks.Process(target=work, args=(number,))
-                    worker.start()
-                    workers[number] = worker
+                    workers[number] = forks.Process(target=work, args=(number,))
+                    workers[number].start()
             wait([worker.sentinel for worker in workers.values()])
     for kind in (signal.SIGTERM, signal.SIGINT):
         signal.signal(kind, signal.SIG_IGN)

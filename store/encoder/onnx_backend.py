@@ -25,7 +25,7 @@ def _plain_name(name: str, model_type: str) -> str:
 @contextmanager
 def _published_weights(spec: EncoderSpec, model_type: str) -> Iterator[Callable[[str], np.ndarray]]:
     if spec.own.is_whole:
-        yield {}.__getitem__
+        yield dict[str, np.ndarray]().__getitem__
         return
     path = hub.encoder_file(spec.name, spec.revision, "model.safetensors")
     try:

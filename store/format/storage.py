@@ -15,7 +15,8 @@ from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 BUNDLED_SPACE = BUNDLED / "default.h5"
-MODELS = ("fast", "base", "large", "multilingual")
+ENGLISH_MODELS = ("fast", "base", "large")
+MODELS = (*ENGLISH_MODELS, "multilingual")
 DEFAULT_MODEL = "base"
 BUNDLED_STORE = BUNDLED / f"{DEFAULT_MODEL}.h5"
 _DAMAGE = (OSError, RuntimeError, LookupError, ValueError, TypeError, OverflowError)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pytest
 
-from metasense.store.format.storage import BUNDLED_STORE, write_store
+from metasense.store.format.storage import BUNDLED_SPACE, write_store
 from tests.support.processes import assert_one_clear_line, free_port, run
 
 SENTENCES = "He rowed to the bank.", "My bank raised its fees."
@@ -42,7 +42,7 @@ def test_inspect_tells_how_the_bundled_model_was_made():
     assert summary["senses"] == 206_941
     assert "Princeton University" in summary["about"]["wordnet_licence"]
     assert len(summary["sources"]) >= 3
-    assert BUNDLED_STORE.stat().st_size <= 40_000_000
+    assert BUNDLED_SPACE.stat().st_size <= 40_000_000
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_inspect_tells_how_the_bundled_model_was_made():
 def test_a_missing_or_cut_store(tmp_path, kept, words):
     path = tmp_path / "store.h5"
     if kept is not None:
-        path.write_bytes(BUNDLED_STORE.read_bytes()[:kept])
+        path.write_bytes(BUNDLED_SPACE.read_bytes()[:kept])
     assert_one_clear_line(run("serve", "--store", path, "--port", free_port()), words, str(path))
 
 

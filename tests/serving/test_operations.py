@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from metasense.store.format.storage import BUNDLED_STORE
+from metasense.store.format.storage import BUNDLED_SPACE
 from tests.support import drills
 from tests.support.processes import Server, wait_until
 
@@ -22,7 +22,7 @@ ORIGIN = "https://app.example"
 @pytest.fixture(scope="module")
 def guarded(tmp_path_factory):
     """A server with a key, a queue of two and a store of its own."""
-    path = Path(shutil.copy(BUNDLED_STORE, tmp_path_factory.mktemp("live")))
+    path = Path(shutil.copy(BUNDLED_SPACE, tmp_path_factory.mktemp("live")))
     flags = "--store", path, "--cors-origins", ORIGIN
     with Server(*flags, METASENSE_API_KEY="sesame", METASENSE_MAX_QUEUE=2) as running:
         running.http.headers["Authorization"] = "Bearer sesame"
@@ -153,7 +153,7 @@ def test_overload_gives_answers_and_429s_and_nothing_else():
 
 
 def test_a_store_is_swapped_under_load_and_sigterm_drains(tmp_path):
-    path = Path(shutil.copy(BUNDLED_STORE, tmp_path))
+    path = Path(shutil.copy(BUNDLED_SPACE, tmp_path))
     with Server("--store", path, HF_HUB_OFFLINE=1) as server, ThreadPoolExecutor(1) as pool:
         drills.store_swapped(server, path)
         answer = pool.submit(server.words, SENTENCE * 200, [{"word": "weather"}])

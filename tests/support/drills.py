@@ -22,7 +22,7 @@ from pathlib import Path
 import httpx2
 import numpy as np
 
-from metasense.store.format.storage import BUNDLED_STORE, read_store, write_store
+from metasense.store.format.storage import BUNDLED_SPACE, read_store, write_store
 from tests.support.processes import Server, free_port, wait_until
 
 BODY = {
@@ -168,7 +168,7 @@ def main():
     parser.add_argument("--seconds", type=int, default=300)
     seconds = parser.parse_args().seconds
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(shutil.copy(BUNDLED_STORE, folder))
+        path = Path(shutil.copy(BUNDLED_SPACE, folder))
         with Server("--store", path) as first:
             figures = {"overload": overload(first, seconds), "swap": store_swapped(first, path)}
             with Server() as second, gateway(first, second) as url:

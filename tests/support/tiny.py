@@ -86,6 +86,7 @@ def write_wordnet(folder: Path, newline="\n"):
             files["index.sense"].append(
                 f"{lemma}%{_TYPES[kind][0]}:{file:02}:00:: {offset:08} {number} 0"
             )
+    files["index.sense"].sort()
     folder.mkdir(parents=True)
     for name, lines in files.items():
         (folder / name).write_text("".join(f"{line}\n" for line in lines), newline=newline)

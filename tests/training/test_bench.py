@@ -22,12 +22,12 @@ def bench(world, tmp_path):
 
 
 def test_the_serving_suite_sets_the_service_beside_each_baseline(bench):
-    rates, service = bench("--sentences", 2).values()
-    assert len(rates) >= 3
-    for row in rates.values():
-        assert row["ours"] > 0
-        assert row["baseline"] > 0
-    assert 0 < service["% of that time outside the encoder"]["measured"] < 100
+    service, baselines, searches = bench("--sentences", 2).values()
+    assert 0 < service["% of that time outside the encoder"]["s"] < 100
+    assert service["seconds for a command-line call"]["s"] > 0
+    assert len(baselines) >= 2
+    assert all(figure > 0 for row in baselines.values() for figure in row.values())
+    assert all(row["ours"] > 0 for row in searches.values())
 
 
 def test_the_glossary_suite_scores_definitions_alone(bench):

@@ -11,7 +11,8 @@ import torch
 
 from metasense.store.errors import ResourceError
 from metasense.store.senses import wordnet_finder
-from metasense.store.senses.wordnet import read_definitions, read_wordnet
+from metasense.store.senses.lookup import WordNetLookup
+from metasense.store.senses.wordnet import read_wordnet
 from metasense.trainer.data import datasets
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.examples import usable_examples
@@ -63,7 +64,9 @@ def test_packaged_recipes_are_valid(tmp_path, monkeypatch):
         "sensembert_EN_supervised.txt",
     ):
         (tmp_path / name).touch()
-    assert all(len(read_recipe(path.stem).sources) >= 3 for path in PACKAGED.glob("*.toml"))
+    for path in PACKAGED.glob("*.toml"):
+        recipe = read_recipe(path.stem)
+        assert len((recipe.for_merging() if hasattr(recipe, "reader") else recipe).sources) >= 3
 
 
 def test_wordnet_reads_alike_with_crlf_and_from_nltks_zip(tmp_path):
@@ -72,7 +75,12 @@ def test_wordnet_reads_alike_with_crlf_and_from_nltks_zip(tmp_path):
     with zipfile.ZipFile(tmp_path / "wordnet.zip", "w") as archive:
         for path in (tmp_path / "lf").iterdir():
             archive.write(path, f"wordnet/{path.name}")
-    assert read_definitions(tmp_path / "wordnet.zip")[tiny.RIVER_BANK] == "land beside water"
+    for source in ("wordnet.zip", "crlf"):
+        article = WordNetLookup(tmp_path / source).article(tiny.RIVER_BANK)
+        assert article.definition == "land beside water"
+    (tmp_path / "lf" / "data.noun").write_text("00000001 17 n 01 slope 0 000 | raised land\n")
+    with pytest.raises(ResourceError, match=r"data\.noun.*lacks the synset"):
+        WordNetLookup(tmp_path / "lf").check()
     assert clean.synsets[1].examples == ("the river bank flooded", "a muddy bank")
 
 

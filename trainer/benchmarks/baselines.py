@@ -1,6 +1,8 @@
 """What other taggers cost. The two BERTs have random weights, which run at the same speed."""
 
 import importlib.util
+import json
+import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -12,6 +14,7 @@ import numpy as np
 
 from metasense.store.encoder.hub import encoder_file
 from metasense.store.encoder.pieces import PieceCutter
+from metasense.store.errors import ResourceError
 from metasense.store.io.raganato import Document
 from metasense.store.senses.inventory import parse_pos
 from metasense.store.text.prose import PlainText
@@ -24,6 +27,16 @@ _LARGE = {
     "intermediate_size": 4096,
 }
 _NLTK_POS = {"noun": "n", "verb": "v", "adj": "a", "adv": "r"}
+_PYWSD = """
+import json, sys, time
+from pywsd.lesk import simple_lesk
+
+simple_lesk("He rowed to the bank.", "bank")
+asked, started = json.load(sys.stdin), time.perf_counter()
+chosen = [simple_lesk(text, lemma, pos) for text, lemma, pos in asked]
+seconds = time.perf_counter() - started
+print(json.dumps([[[lemma.key() for lemma in s.lemmas()] if s else [] for s in chosen], seconds]))
+"""
 
 
 def bert_seconds(calls: Sequence[Sequence[str]], device: str, *, large: bool) -> float:
@@ -81,3 +94,23 @@ def nltk_lesk(sentences: Sequence[Document], wordnet: Path) -> tuple[np.ndarray,
                 chosen = lesk(words, token.lemma, synsets=senses)
                 correct.append(bool(chosen) and any(s.key() in token.keys for s in chosen.lemmas()))
         return np.array(correct), time.perf_counter() - started
+
+
+def pywsd_lesk(sentences: Sequence[Document], python: Path) -> tuple[np.ndarray, float]:
+    """The same of pywsd, whose requirements clash with ours."""
+    tagged = [(sentence, token) for sentence in sentences for token in sentence.tagged]
+    asked = [(s.text, token.lemma, _NLTK_POS[parse_pos(token.tag)]) for s, token in tagged]
+    try:
+        done = subprocess.run(
+            [python, "-c", _PYWSD],
+            input=json.dumps(asked),
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+    except (OSError, subprocess.CalledProcessError) as error:
+        cause = (getattr(error, "stderr", "") or str(error)).strip().rpartition("\n")[2]
+        raise ResourceError(f"{python} cannot run pywsd ({cause}). Install it there.") from error
+    keys, seconds = json.loads(done.stdout.splitlines()[-1])
+    pairs = zip(tagged, keys, strict=True)
+    return np.array([not set(own).isdisjoint(token.keys) for (_, token), own in pairs]), seconds

@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -9,7 +10,7 @@ import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -63,6 +64,12 @@ class Service:
             replies = list(pool.map(lambda body: self.ask("/disambiguate", body), bodies))
         return replies, time.perf_counter() - started
 
+    def keep_to_one_core(self) -> None:
+        core = {min(os.sched_getaffinity(0))}
+        for thread in Path(f"/proc/{self._process.pid}/task").iterdir():
+            with suppress(ProcessLookupError):
+                os.sched_setaffinity(int(thread.name), core)
+
     def peak_megabytes(self) -> int | None:
         return peak_megabytes(self._process.pid)
 
@@ -76,10 +83,10 @@ def peak_megabytes(process: int | str = "self") -> int | None:
 
 
 @contextmanager
-def running_service(flags: Sequence[str]) -> Iterator[Service]:
+def running_service(flags: Sequence[str], python: Path | str = sys.executable) -> Iterator[Service]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "metasense", "serve", "--port", str(port), "--api-key", ""]
+    command = [str(python), "-m", "metasense", "serve", "--port", str(port), "--api-key", ""]
     with subprocess.Popen(
         [*command, "--host", "127.0.0.1", *flags], stderr=subprocess.DEVNULL
     ) as process:

@@ -1,41 +1,41 @@
 """The service beside its baselines, on the same sentences of ALL in one run."""
 
-import json
 import multiprocessing
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
 
 from metasense.store.encoder.machine import usable_cores
+from metasense.store.format.storage import BUNDLED, ENGLISH_MODELS
 from metasense.store.io.raganato import Document
 from metasense.store.senses.inventory import parse_pos
 from metasense.store.senses.wordnet import read_wordnet
-from metasense.trainer.benchmarks.baselines import bert_seconds, nltk_lesk
+from metasense.trainer.benchmarks.baselines import bert_seconds, nltk_lesk, pywsd_lesk
+from metasense.trainer.benchmarks.models import (
+    F1,
+    RAW_RATE,
+    TARGET_RATE,
+    measure_model,
+    measure_scaling,
+)
 from metasense.trainer.benchmarks.search import neighbour_speed
-from metasense.trainer.benchmarks.service import Service, running_service
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.evaluation.measures import percent
 from metasense.trainer.evaluation.tables import Table
-from metasense.trainer.evaluation.wsd import GIVEN, request_body
 
 Result = TypeVar("Result")
 #: One pass for each candidate is so slow that only every so-manyth target is timed.
 _CROSS_ENCODER_STRIDE = 15
-_LONG_TEXT = 100_000
 
 
 def _apart(work: Callable[..., Result], *arguments: Any, **options: Any) -> Result:
     """Run in a fresh process, since torch and FAISS cannot share one everywhere."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *arguments, **options).result()
-
-
-def _beside(ours: float, baseline: float, note: str = "") -> dict[str, object]:
-    figures = {"ours": ours, "baseline": baseline, "ratio": ours / baseline}
-    return {name: round(value, 1) for name, value in figures.items()} | {"note": note}
 
 
 def _calls_for_each_candidate(sentences: Sequence[Document], path: Path) -> list[list[str]]:
@@ -51,55 +51,67 @@ def _calls_for_each_candidate(sentences: Sequence[Document], path: Path) -> list
     ]
 
 
-def _one_service(service: Service, sentences: Sequence[Document], long_text: str) -> Table:
-    figures: dict[str, object] = {
-        "seconds to ready": round(service.seconds_to_ready, 1),
-        "peak MB when ready": service.peak_megabytes(),
+@dataclass(frozen=True)
+class Others:
+    """The Pythons of environments that hold other taggers."""
+
+    pywsd: Path | None = None
+    metasense: Path | None = None
+
+
+def _baselines(
+    sentences: Sequence[Document], wordnet: Path, device: str, pywsd: Path | None
+) -> dict[str, dict[str, object]]:
+    targets = sum(len(sentence.tagged) for sentence in sentences)
+    large = _apart(bert_seconds, [[s.text] for s in sentences], device, large=True)
+    calls = _calls_for_each_candidate(sentences, wordnet)
+    cross_encoder = _apart(bert_seconds, calls, device, large=False)
+    rows: dict[str, dict[str, object]] = {
+        "the paper's bert-large, its encoder alone": {RAW_RATE: round(len(sentences) / large, 1)},
+        "a bert-base pass for each candidate": {TARGET_RATE: round(len(calls) / cross_encoder, 1)},
     }
-    replies, _ = service.tag_all([{"text": sentence.text} for sentence in sentences], 1)
-    seconds = np.array([reply.seconds for reply in replies])
-    figures["median ms for a sentence, one client"] = round(1000 * float(np.median(seconds)), 1)
-    inside = sum(reply.encoder_seconds for reply in replies) / seconds.sum()
-    figures["% of that time outside the encoder"] = round(100 * (1 - inside), 1)
-    for size in (_LONG_TEXT // 10, _LONG_TEXT):
-        reply = service.ask("/disambiguate", {"text": long_text[:size]})
-        figures[f"seconds for {size:,} characters"] = round(reply.seconds, 2)
-        figures[f"peak MB after {size:,} characters"] = service.peak_megabytes()
-    return {name: {"measured": value} for name, value in figures.items()}
+    lesks = {"NLTK's Lesk": nltk_lesk(sentences, wordnet)}
+    lesks["pywsd's simple Lesk"] = pywsd_lesk(sentences, pywsd) if pywsd else None
+    for name, result in lesks.items():
+        if result:
+            rows[name] = {TARGET_RATE: round(targets / result[1], 1), F1: percent(result[0])}
+    return rows
 
 
 def bench_serving(
-    datasets: Datasets, store: Path, wordnet: Path, device: str, flags: Sequence[str], count: int
+    datasets: Datasets,
+    store: Path,
+    wordnet: Path,
+    device: str,
+    flags: Sequence[str],
+    count: int,
+    others: Others,
 ) -> dict[str, Table]:
+    """Of the model or the store that `flags` name; or else of each bundled English model."""
     every = [
         s for document in datasets.corpus("ALL").read() for s in document.sentences() if s.tagged
     ]
     shuffled = [every[at] for at in np.random.default_rng(0).permutation(len(every)).tolist()]
-    sentences, clients = shuffled[:count], 2 * usable_cores()
-    with running_service(flags) as service:
-        alone = _one_service(service, sentences, " ".join(sentence.text for sentence in shuffled))
-        _, raw_seconds = service.tag_all([{"text": s.text} for s in sentences], clients)
-        replies, seconds = service.tag_all([request_body(s, GIVEN) for s in sentences], clients)
-    tokens = [token for sentence in sentences for token in sentence.tagged]
-    words = [word for reply in replies for word in json.loads(reply.body)["words"]]
-    right = [
-        bool(w["sense"]) and w["sense"]["key"] in t.keys for w, t in zip(words, tokens, strict=True)
-    ]
-    large = _apart(bert_seconds, [[s.text] for s in sentences], device, large=True)
-    calls = _calls_for_each_candidate(sentences, wordnet)
-    cross_encoder = _apart(bert_seconds, calls, device, large=False)
-    rates = {
-        "raw sentences, against bert-large's encoder alone": _beside(
-            len(sentences) / raw_seconds, len(sentences) / large
-        ),
-        "targets, against a bert-base pass for each candidate": _beside(
-            len(tokens) / seconds, len(calls) / cross_encoder
-        ),
-        "neighbour searches, against a flat FAISS scan": _apart(neighbour_speed, store),
+    sentences, long_text = shuffled[:count], " ".join(sentence.text for sentence in shuffled)
+    choices = {store.stem: list(flags)}
+    if not any(flag.startswith(("--store", "--model")) for flag in flags):
+        bundled = (name for name in ENGLISH_MODELS if (BUNDLED / f"{name}.h5").exists())
+        choices = {name: [*flags, f"--model={name}"] for name in bundled}
+    models = {
+        name: measure_model(own, sentences, long_text)
+        | (measure_scaling(own, sentences) if device == "cpu" else {})
+        for name, own in choices.items()
     }
-    if lesk := nltk_lesk(sentences, wordnet):
-        note = f"F1 {percent(np.array(right))} against {percent(lesk[0])}"
-        rates["targets, against NLTK's Lesk"] = _beside(
-            len(tokens) / seconds, len(tokens) / lesk[1], note
-        )
-    return {f"Each second, on {usable_cores()} cores ({device})": rates, "The service": alone}
+    if others.metasense:
+        models["the other MetaSense"] = measure_model([], sentences, long_text, others.metasense)
+    measures = dict.fromkeys(measure for figures in models.values() for measure in figures)
+    return {
+        f"The service, on {usable_cores()} cores ({device})": {
+            measure: {name: figures.get(measure) for name, figures in models.items()}
+            for measure in measures
+        },
+        "Baselines": _baselines(sentences, wordnet, device, others.pywsd),
+        "Each second": {
+            "neighbour searches, against a flat FAISS scan": _apart(neighbour_speed, store)
+        },
+    }

@@ -132,6 +132,10 @@ class Datasets:
     def treebank(self) -> Path | None:
         return _search(self.chosen or cache_folder() / "data", "en_ewt-ud-dev.conllu")
 
+    def mcl_wic(self, code: str) -> Path | None:
+        """Its development set in one language. It is non-commercial, so it is never fetched."""
+        return _search(self.chosen or cache_folder() / "data", f"dev.{code}-{code}.data")
+
     def bias_examples(self) -> Path | None:
         """The SSSB files state no licence, so they are used only where a user has put them."""
         found = _search(self.chosen or cache_folder() / "data", "gender-bias.txt")

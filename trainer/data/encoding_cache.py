@@ -34,6 +34,8 @@ class CachedEncoder:
 
     def encode(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
         """What `Encoder.encode` gives. All the windows of one call share a file."""
+        if not windows:
+            return []
         states = self._cached(windows, lambda: np.concatenate(self.encoder.encode(windows)))
         return np.split(states, np.cumsum([len(window) for window in windows])[:-1])
 

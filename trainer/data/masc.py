@@ -14,7 +14,7 @@ _GAPS = {"NO_BREAK": "", "LINE_BREAK": "\n", "PARAGRAPH_BREAK": "\n\n"}
 _WORDS_IN_A_PART = 1000
 
 
-def _parts(name: str, root: ElementTree.Element) -> Iterator[Document]:
+def _parts(name: str, root: ElementTree.Element, senses: bool) -> Iterator[Document]:
     part = Document(name)
     # A document's first paragraph is its file name.
     for word in dropwhile(lambda word: word.get("break_level") != "PARAGRAPH_BREAK", root):
@@ -29,13 +29,17 @@ def _parts(name: str, root: ElementTree.Element) -> Iterator[Document]:
                 part.sentence_starts.append(len(part.text))
             start, part.text = len(part.text), part.text + written
             lemma, tag = word.get("lemma", ""), word.get("pos", "")
-            part.tokens.append(CorpusToken(start, len(part.text), lemma, tag))
+            keys = (word.attrib["sense"],) if senses and "sense" in word.attrib else ()
+            part.tokens.append(CorpusToken(start, len(part.text), lemma, tag, keys=keys))
     if part.tokens:
         yield part
 
 
-def read_masc(archive: Path) -> list[Document]:
-    """Parts of one document share its id. Only some words have a lemma and a tag."""
+def read_masc(archive: Path, *, senses: bool = False) -> list[Document]:
+    """Parts of one document share its id. Only some words have a lemma and a tag.
+
+    With `senses` those have keys too, which are a dictionary's and not WordNet's.
+    """
     try:
         with tarfile.open(archive) as files:
             roots = {
@@ -43,7 +47,7 @@ def read_masc(archive: Path) -> list[Document]:
                 for entry in files
                 if entry.name.endswith(".xml") and (file := files.extractfile(entry))
             }
-        return [part for name in sorted(roots) for part in _parts(name, roots[name])]
+        return [part for name in sorted(roots) for part in _parts(name, roots[name], senses)]
     except (tarfile.TarError, ElementTree.ParseError, EOFError, KeyError) as error:
         raise ResourceError(
             f"{archive} is not an archive of MASC's XML files ({first_line(error)}). Copy it again."

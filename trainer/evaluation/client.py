@@ -17,6 +17,7 @@ class Client(Protocol):
 
     def disambiguate(self, body: Json) -> list[Json]: ...
     def wic(self, body: Json) -> Json: ...
+    def sense(self, key: str) -> Json: ...
     def neighbours(self, key: str) -> list[Json]:
         """The ten nearest outside the sense's own synset."""
         ...
@@ -36,7 +37,7 @@ class HttpClient:
             with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
                 return json.load(response)
         except urllib.error.HTTPError as error:
-            kind = InputError if error.code == 422 else ResourceError
+            kind = InputError if error.code in (404, 422) else ResourceError
             raise kind(f"{self._url}{path} answered {error.code}: {error.read(300)!r}") from error
         except (OSError, ValueError) as error:
             raise ResourceError(
@@ -52,3 +53,23 @@ class HttpClient:
     def neighbours(self, key: str) -> list[Json]:
         quoted = urllib.parse.quote(key, safe="")
         return list(self._ask(f"/senses/{quoted}/neighbours?exclude=synset")["neighbours"])
+
+    def sense(self, key: str) -> Json:
+        return dict(self._ask(f"/senses/{urllib.parse.quote(key, safe='')}"))
+
+
+class WithModernSenses:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+
+    def disambiguate(self, body: Json) -> list[Json]:
+        return self._client.disambiguate(body | {"modern": True})
+
+    def wic(self, body: Json) -> Json:
+        return self._client.wic(body | {"modern": True})
+
+    def neighbours(self, key: str) -> list[Json]:
+        return self._client.neighbours(key)
+
+    def sense(self, key: str) -> Json:
+        return self._client.sense(key)

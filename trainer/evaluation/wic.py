@@ -12,9 +12,18 @@ from metasense.trainer.evaluation.client import Client
 from metasense.trainer.evaluation.measures import calibration_error, percent
 
 
-def wic_scores(client: Client, pairs: Sequence[Pair]) -> dict[str, object]:
+def wic_scores(
+    client: Client, pairs: Sequence[Pair], *, given: bool = True, lang: str | None = None
+) -> dict[str, object]:
+    """Unless the lemma and part of speech are `given`, the tagger sees only the two spans."""
+
     def probability(pair: Pair) -> float:
-        body: dict[str, object] = {"word": pair.lemma, "lemma": pair.lemma, "pos": pair.pos}
+        body: dict[str, object] = {"lang": lang} if lang else {}
+        if given:
+            body |= {"word": pair.lemma, "lemma": pair.lemma, "pos": pair.pos}
+        else:
+            one, other = (use.text[use.start : use.end] for use in (pair.first, pair.second))
+            body |= {"word": one, "word2": other}
         for number, use in enumerate((pair.first, pair.second), 1):
             body |= {
                 f"sentence{number}": use.text,

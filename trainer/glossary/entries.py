@@ -1,10 +1,8 @@
 """Read a field's own senses from CSV or JSON lines."""
 
-import io
-import json
 import logging
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -12,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from metasense.store.errors import InputError, ResourceError
-from metasense.store.io.tables import Columns, plain_name, read_table
-from metasense.store.io.text_files import read_text
+from metasense.store.io.tables import Columns, plain_name
 from metasense.store.senses.inventory import Pos, as_lemma, parse_pos
 from metasense.store.text.version1 import WORD
+from metasense.trainer.data.rows import read_rows
 
 logger = logging.getLogger("metasense")
 _COLUMNS = Columns(
@@ -33,8 +31,6 @@ _EXAMPLES = re.compile(r"examples?(sentences?)?(column)?\d*")
 _LONGEST_ID = 200
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
-Row = tuple[int, Mapping[str, Any]]
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -49,31 +45,6 @@ class Entry:
     aliases: tuple[str, ...] = ()
     weight: float = 1.0
     hypernym: str | None = None
-
-
-def _json_rows(text: str, path: Path) -> Iterator[Row]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                yield number, dict(json.loads(line).items())
-            except (ValueError, AttributeError, RecursionError) as error:
-                raise ResourceError(
-                    f"{path}, line {number}: not a JSON object. Put one whole object on each line."
-                ) from error
-
-
-def _table_rows(text: str, path: Path) -> Iterator[Row]:
-    try:
-        rows = read_table(io.StringIO(text), str(path), _DEFINING)
-    except ResourceError as error:
-        try:
-            rows = read_table(io.StringIO(text), str(path), _TEACHING)
-        except ResourceError:
-            raise error from None
-    for row in rows:
-        if row.fault:
-            raise ResourceError(f"{path}, line {row.line}: {row.fault}.")
-        yield row.line, row.cells
 
 
 def _cell(row: Mapping[str, Any], names: Mapping[str, str], column: str, *, needed: bool) -> str:
@@ -148,10 +119,9 @@ def _unused(row: Mapping[str, Any]) -> list[str]:
 
 
 def read_glossary(path: Path) -> list[Entry]:
-    text = read_text(path)
     entries: dict[str, Entry] = {}
     unused: set[str] = set()
-    for number, row in (_json_rows if text.lstrip().startswith("{") else _table_rows)(text, path):
+    for number, row in read_rows(path, _DEFINING, _TEACHING):
         try:
             entry = _entry(number, row, entries)
         except InputError as error:

@@ -57,7 +57,8 @@ class Target(BaseModel):
     lemma: Term | None = None
     pos: PosSpelling | None = None
     at: Offset | None = Field(
-        None, description="The word or phrase that holds this character, as raw text gives it."
+        default=None,
+        description="The word or phrase that holds this character, as raw text gives it.",
     )
 
     @model_validator(mode="after")

@@ -1,0 +1,66 @@
+"""Senses that WordNet 3.0 lacks."""
+
+import csv
+from pathlib import Path
+
+import pytest
+
+import metasense
+from metasense.app.cli.local_client import LocalClient
+from metasense.store.format.storage import BUNDLED_SPACE
+from metasense.trainer.evaluation.labelled import labelled_scores
+from metasense.trainer.glossary.supplement import GLOSSARY
+
+USES = Path(__file__).parents[1] / "fixtures" / "modern-uses-dev.jsonl"
+
+
+@pytest.mark.parametrize(
+    ("text", "word"), [("Users can tweet.", "tweet"), ("Ignore the trolls.", "trolls")]
+)
+def test_a_modern_use_gets_no_old_sense_and_names_the_option(server, text, word):
+    (plain,) = server.words(text, [{"word": word}])
+    assert (plain["sense"], plain["reason_code"]) == (None, "no_sense_fits")
+    assert "`modern`" in plain["reason"]
+    assert {sense["inventory"] for sense in plain["alternatives"]} == {"WordNet 3.0"}
+    (asked,) = server.words(text, [{"word": word}], modern=True)
+    assert asked["sense"]["key"].startswith("modern:")
+    assert asked["sense"]["inventory"] != "WordNet 3.0"
+
+
+def test_an_old_use_keeps_its_sense(model):
+    (word,) = model.disambiguate("The sparrows tweeted in the hedge.", ["tweet"], modern=True)
+    assert word.sense.key == "tweet%2:32:00::"
+
+
+def test_without_the_option_every_key_is_wordnet_s(model):
+    text = "She posted a selfie on social media, and used 2FA to stop the phishing."
+    words = model.disambiguate(text, top_k=50)
+    senses = [sense for word in words for sense in [word.sense, *word.alternatives] if sense]
+    senses += model.senses("tweet") + model.search(text, "selfie") + model.neighbours("tweet.v.01")
+    senses += model.related("photograph.n.01")
+    assert {sense.inventory for sense in senses} == {"WordNet 3.0"}
+    assert {word.text: word.reason_code for word in words}["selfie"] == "not_in_inventory"
+    assert model.search(text, "selfie", modern=True)[0].lemma == "selfie"
+    assert len(model.senses("tweet", modern=True)) > len(model.senses("tweet"))
+
+
+def test_the_bundled_senses_are_those_of_the_glossary(model):
+    with GLOSSARY.open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) >= 400
+    for row in rows:
+        sense = model.sense(row["id"])
+        assert (sense.definition, sense.examples) == (row["definition"], row["examples"].split("|"))
+        (hypernym,) = model.related(row["id"], "hypernym")
+        assert hypernym.synset == model.sense(row["hypernym"]).synset
+
+
+def test_floors_on_the_development_sentences(model):
+    scores = labelled_scores(LocalClient(model), USES, {"modern": True})["Labelled sentences"]
+    assert scores["other senses"]["% right"] >= 80
+    assert scores["WordNet's senses"]["% right"] >= 92
+
+
+def test_a_reader_that_cannot_abstain_refuses_the_option():
+    with pytest.raises(metasense.InputError, match="Drop `modern`"):
+        metasense.load(BUNDLED_SPACE).senses("tweet", modern=True)
