@@ -1,81 +1,122 @@
-// The address's fragment holds the whole state, so that every view can be shared and revisited.
-import { linkTo } from "./dom.js";
-import { views } from "./views.js";
+// Shows the view that the address names, and turns the form into addresses.
+import { addressOf, pushAddress, readAddress, replaceAddress } from "./address.js";
+import { compareView } from "./compare-view.js";
+import { announce, byId } from "./dom.js";
+import { exploreView } from "./explore-view.js";
+import { fillForm, form, formFields, learnOptions } from "./form.js";
+import { readView } from "./read-view.js";
+import { ask, forgetAnswers } from "./service.js";
+import { offerToShare } from "./share.js";
+import { hideTrouble, onRetry, showTrouble } from "./trouble.js";
 
-const byId = (id) => document.getElementById(id);
-const forms = [...document.querySelectorAll("form[data-view]")];
-const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;
+// A view takes a page (see `pageFor`) and gives its `node`. It may add the `request` and `rows` to
+// share, a `summary` to announce, and an element to `focus`, which the address may have `restored`.
+const VIEWS = new Map([["senses", readView], ["compare", compareView], ["neighbours", exploreView]]);
+const OPTIONS = ["modern", "lang", "lang2", "translate"];
+const tabs = [...document.querySelectorAll("[data-tab]")];
+const result = byId("result");
+// Each view's latest fields, for its tab to return to.
+const latest = new Map();
+let view;
 let running = new AbortController();
 
-function curlFor(url, body, hasKey) {
-  return [
-    `curl ${quoted(url.href)}`,
-    hasKey && '-H "Authorization: Bearer $METASENSE_API_KEY"',
-    body && "-H 'Content-Type: application/json'",
-    body && `-d ${quoted(body)}`,
-  ].filter(Boolean).join(" \\\n  ");
+function keep(fields) {
+  latest.set(view, fields);
+  const { modern, translate } = fields;
+  for (const tab of tabs) {
+    const name = tab.dataset.tab;
+    tab.href = addressOf(name, { ...latest.get(name), modern, translate });
+    tab.ariaCurrent = name === view ? "page" : null;
+    if (name === view) document.title = `${tab.textContent} · MetaSense`;
+  }
 }
 
-async function ask(signal, path, fields) {
-  const url = new URL(path, location.href);
-  const key = sessionStorage.getItem("key");
-  const body = fields && JSON.stringify(fields);
-  const headers = { "Content-Type": "application/json", ...(key && { Authorization: `Bearer ${key}` }) };
-  byId("curl").textContent = curlFor(url, body, key);
-  const response = await fetch(url, { method: body ? "POST" : "GET", headers, body, signal });
-  byId("key-form").hidden = response.status !== 401;
-  const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error.message);
-  return answer;
+function go(fields, how) {
+  pushAddress(addressOf(view, fields));
+  show(how);
 }
 
-function say(message, kind = "") {
-  Object.assign(byId("status"), { textContent: message, className: kind });
+const pageFor = (fields, signal) => ({
+  fields,
+  ask: (request) => ask(request, signal),
+  /** Shows the view again with these fields changed, as a new step in the history. */
+  go: (changes) => signal.aborted || go({ ...fields, ...changes }),
+  /** Notes in the address what the view has already shown. */
+  remember(changes) {
+    if (signal.aborted) return;
+    keep(Object.assign(fields, changes));
+    replaceAddress(addressOf(view, fields));
+  },
+});
+
+function present(shown, { takeFocus, stay }) {
+  const focused = document.activeElement;
+  const hadFocus = result.contains(focused);
+  result.replaceChildren(shown.node);
+  const twin = hadFocus && focused !== result && focused.id && byId(focused.id);
+  const moves = !stay && (takeFocus || hadFocus);
+  if (twin) return twin.focus();
+  if (moves) (shown.focus ?? result).focus({ preventScroll: true });
+  const { top } = result.getBoundingClientRect();
+  if (shown.restored && !stay) shown.focus.scrollIntoView({ block: "nearest" });
+  else if (moves && (top < 0 || top > innerHeight / 2)) result.scrollIntoView();
 }
 
-async function show() {
+async function show(how = {}) {
   running.abort();
   const { signal } = (running = new AbortController());
-  const [, wanted, query] = location.hash.match(/^#?([^?]*)\??(.*)$/s);
-  const name = views.has(wanted) ? wanted : "senses";
-  for (const form of forms) form.hidden = form.dataset.view !== name;
-  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.hash === `#${name}` ? "page" : null;
-  const form = forms.find((candidate) => !candidate.hidden);
-  for (const [field, value] of new URLSearchParams(query)) {
-    const input = form.elements.namedItem(field);
-    if (input) input.value = value;
-  }
-  const fields = fieldsOf(form);
-  const hadFocus = byId("result").contains(document.activeElement);
-  byId("link").href = linkTo(name, fields);
-  byId("result").replaceChildren();
-  if (hadFocus) byId("result").focus();
-  say("Working…");
+  const address = readAddress();
+  const wanted = VIEWS.has(address.view) ? address.view : "senses";
+  const takeFocus = how.takeFocus || result.contains(document.activeElement);
+  if (wanted !== view) result.replaceChildren();
+  view = wanted;
+  const fields = fillForm(view, address.fields);
+  keep(fields);
+  hideTrouble();
+  offerToShare(view, {});
+  byId("status").textContent = "Working…";
+  result.ariaBusy = "true";
   try {
-    byId("result").replaceChildren(await views.get(name)(fields, (...request) => ask(signal, ...request)));
-    say("");
+    const shown = await VIEWS.get(view)(pageFor(fields, signal));
+    if (signal.aborted) return;
+    present(shown, { ...how, takeFocus });
+    offerToShare(view, shown);
+    announce(shown.summary ?? "Done");
   } catch (error) {
     if (signal.aborted) return;
-    say(error instanceof TypeError ? "The service does not answer. Is it running?" : error.message, "error");
+    result.replaceChildren();
+    showTrouble(error, takeFocus);
   }
-  byId("share").hidden = false;
+  byId("status").textContent = "";
+  result.ariaBusy = null;
+  learnOptions();
 }
 
-function fieldsOf(form) {
-  return Object.fromEntries([...form.elements].filter((input) => input.name).map((input) => [input.name, input.value]));
+/** The chosen words are kept for as long as the text is the same. */
+function typedFields() {
+  const typed = formFields();
+  const before = latest.get(view);
+  const isSame = Object.keys(typed).every((name) => OPTIONS.includes(name) || typed[name] === before[name]);
+  return isSame ? { ...before, ...typed } : typed;
 }
 
-for (const form of forms) {
-  form.addEventListener("submit", (event) => {
-    event.preventDefault();
-    history.pushState(null, "", linkTo(form.dataset.view, fieldsOf(form)));
-    show();
-  });
-}
-byId("key-form").addEventListener("submit", (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
-  sessionStorage.setItem("key", fieldsOf(event.target).key.trim());
-  show();
+  forgetAnswers();
+  go(typedFields(), { takeFocus: true });
 });
-addEventListener("hashchange", show);
+form.addEventListener("change", ({ target }) => {
+  if (!OPTIONS.includes(target.name)) keep(typedFields());
+  else if (form.checkValidity()) go(typedFields(), { stay: true });
+});
+form.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  form.requestSubmit();
+});
+onRetry(() => form.requestSubmit());
+addEventListener("hashchange", () => show());
+// A result arrives after the browser would have restored the scroll.
+history.scrollRestoration = "manual";
 show();
+learnOptions();

@@ -1,0 +1,98 @@
+// How senses look, in every view. `fields` are the address's, whose options links carry on.
+import { senseAddress } from "./address.js";
+import { copyButton } from "./clipboard.js";
+import { element } from "./dom.js";
+import {
+  PARTS_OF_SPEECH, RELATIONS, languageName, percent, reasonText, spaced, warningText,
+} from "./wording.js";
+
+const MODERN_INVENTORY = "MetaSense modern senses";
+const MAY_BE_MODERN = ["no_sense_fits", "not_in_inventory", "wrong_pos"];
+const MOST_LEMMAS = 4;
+const MOST_EXAMPLES = 3;
+const MOST_LINKS = 6;
+
+export const senseLink = (sense, fields, ...content) =>
+  element("a", { href: senseAddress(sense.key, fields), class: sense.pos, title: sense.definition }, content);
+
+function score({ confidence, similarity }) {
+  if (confidence === undefined && similarity === undefined) return null;
+  const [label, figure] = confidence === undefined
+    ? ["Similarity", similarity.toFixed(2)] : ["Confidence", percent(confidence)];
+  return element("span", { class: "score", title: label },
+    element("progress", { value: Math.max(confidence ?? similarity, 0), "aria-hidden": "true" }),
+    element("span", { class: "unseen" }, `${label} `), element("span", { class: "figure" }, figure));
+}
+
+function translations(sense, { translate }) {
+  if (!sense.translations) return null;
+  const words = sense.translations.map(spaced).join(", ");
+  return element("p", { class: "translations" },
+    element("small", {}, `${languageName(translate)}: `),
+    words ? element("bdi", { lang: translate }, words) : element("small", {}, "no word is listed"));
+}
+
+export function senseEntry(sense, fields, ...details) {
+  const lemmas = [sense.lemma, ...sense.synonyms].slice(0, MOST_LEMMAS).map(spaced).join(", ");
+  return element("div", { class: `sense ${sense.pos ?? ""}` },
+    element("div", { class: "heading" },
+      element("span", {},
+        senseLink(sense, fields, lemmas), " ", element("small", {}, PARTS_OF_SPEECH[sense.pos]), " ",
+        sense.inventory === MODERN_INVENTORY && element("small", { class: "badge" }, "modern, model-written")),
+      score(sense)),
+    element("p", { class: "definition" }, sense.definition),
+    translations(sense, fields),
+    details,
+    element("p", { class: "keys" },
+      sense.name !== sense.key && element("code", {}, sense.name),
+      element("span", {}, element("code", {}, sense.key), copyButton(sense.key))));
+}
+
+export const senseList = (senses, fields) =>
+  element("ol", { class: "senses" }, senses.map((sense) => element("li", {}, senseEntry(sense, fields))));
+
+export const exampleList = ({ examples }) => examples.length > 0 && element("ul", { class: "examples", "aria-label": "Examples" },
+  examples.slice(0, MOST_EXAMPLES).map((example) => element("li", {}, element("q", {}, example))));
+
+function relationLinks(senses, fields) {
+  const links = senses.map((sense) => senseLink(sense, fields, spaced(sense.lemma)));
+  const listed = (some) => some.flatMap((link, index) => [index > 0 && ", ", link]);
+  if (links.length <= MOST_LINKS + 1) return listed(links);
+  function showAll({ target }) {
+    target.parentElement.replaceChildren(element("span", {}, listed(links)));
+    links[MOST_LINKS].focus();
+  }
+  return [
+    listed(links.slice(0, MOST_LINKS)), " ",
+    element("button", { class: "copy", click: showAll }, `${links.length - MOST_LINKS} more`),
+  ];
+}
+
+export function relationList(related, fields) {
+  const kinds = [...new Set(related.map(({ kind }) => kind))];
+  return kinds.length > 0 && element("dl", { class: "relations" }, kinds.map((kind) => [
+    element("dt", {}, RELATIONS[kind] ?? kind),
+    element("dd", {}, relationLinks(related.filter((sense) => sense.kind === kind), fields)),
+  ]));
+}
+
+/** The style sheet shows it only if the service has modern senses. */
+export const modernOffer = ({ fields, go }) => !fields.modern
+  && element("button", { class: "modern-offer", click: () => go({ modern: "1" }) }, "Try with modern senses");
+
+/** A word's sense or the reason for having none, and then its other senses. */
+export function wordSenses(word, page, ...details) {
+  const { fields } = page;
+  return [
+    word.sense ? senseEntry(word.sense, fields, details) : element("div", { class: "reason" },
+      element("p", {}, reasonText(word.reason_code)),
+      MAY_BE_MODERN.includes(word.reason_code) && modernOffer(page)),
+    word.alternatives.length > 0 && [
+      element("h3", {}, word.sense ? "Less likely" : "The nearest senses"),
+      senseList(word.alternatives, fields),
+    ],
+  ];
+}
+
+export const warningList = (warnings) =>
+  warnings.map((warning) => element("p", { class: "notice", role: "note" }, warningText(warning)));
