@@ -6,8 +6,6 @@ import logging
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import errors as hub_errors
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError, safe_open
 
 from metasense.store.errors import ResourceError, first_line
@@ -38,6 +36,8 @@ def _is_whole(path: Path) -> bool:
 
 
 def _explained(error: Exception, name: str, revision: str | None, filename: str) -> ResourceError:
+    from huggingface_hub import errors as hub_errors
+
     if getattr(error, "errno", None) in _DISK_FAULTS:
         return ResourceError(
             f"Cannot save {filename} of the encoder {name} ({first_line(error)}). Check the "
@@ -80,6 +80,9 @@ def encoder_file(name: str, revision: str | None, filename: str) -> Path:
         if not (path := Path(name, filename)).is_file():
             raise MissingFileError(f"The encoder folder {name} has no {filename}. Copy it there.")
         return path
+    # Slow to load, and a reader that carries its encoder never comes here.
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
     try:
         cached = try_to_load_from_cache(name, filename, revision=revision)
         if cached is None:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import filterfalse
 
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, Pos, as_lemma
 from metasense.store.text.closed_classes import PARTICLES, STAND_INS
@@ -82,12 +83,13 @@ class Lexicon:
     def __init__(self, inventory: Inventory, rules: TextRules) -> None:
         self.rules = rules
         self.inventory = inventory
-        self._phrase_lemmas: dict[str, list[str]] = defaultdict(list)
-        self._openings: set[str] = set()
-        for lemma in inventory.lemma_to_rows:
-            if not lemma.isalnum() and len(words := self._word.findall(lemma)) > 1:
-                self._phrase_lemmas[" ".join(words)].append(lemma)
-                self._openings.update(" ".join(words[:at]) for at in range(1, len(words)))
+        self._by_first_word: dict[str, list[str]] = defaultdict(list)
+        for lemma in filterfalse(str.isalnum, inventory.lemma_to_rows):
+            first = lemma.partition("_")[0]
+            if not first.isalnum():
+                first = match[0] if (match := self._word.search(lemma)) else first
+            self._by_first_word[first].append(lemma)
+        self._phrase_table = lru_cache(_REMEMBERED_WORDS)(self._phrases_opening_with)
         # A glossary may list "replica set" and not "set", which must inflect all the same.
         aliases = (form.lower() for forms in inventory.aliases.values() for form in forms)
         own = [*inventory.lemmas[inventory.first_own :], *aliases]
@@ -95,9 +97,21 @@ class Lexicon:
         self.candidates = lru_cache(_REMEMBERED_WORDS)(self._candidates)
         self._plain_senses = lru_cache(_REMEMBERED_WORDS)(lambda w: self._word_senses(fold(w)))
         self._may_open = lru_cache(_REMEMBERED_WORDS)(
-            lambda word: any(base in self._openings for base, _ in self._readings(word))
+            lambda word: any(self._is_opening(base) for base, _ in self._readings(word))
         )
         self._readings = lru_cache(_REMEMBERED_WORDS)(self._word_readings)
+
+    def _phrases_opening_with(self, first: str) -> tuple[dict[str, list[str]], set[str]]:
+        """Such lemmas by their words, and every run of words that opens one of them."""
+        lemmas, openings = defaultdict(list), set[str]()
+        for lemma in self._by_first_word.get(first, ()):
+            if len(words := self._word.findall(lemma)) > 1:
+                lemmas[" ".join(words)].append(lemma)
+                openings.update(" ".join(words[:at]) for at in range(1, len(words)))
+        return dict(lemmas), openings
+
+    def _is_opening(self, words: str) -> bool:
+        return words in self._phrase_table(words.partition(" ")[0])[1]
 
     def read(self, text: str) -> Prose:
         return self.rules.read(text, self)
@@ -243,12 +257,12 @@ class Lexicon:
             rows = [
                 row
                 for spelled, pos in paths
-                for lemma in self._phrase_lemmas.get(spelled, ())
+                for lemma in self._phrase_table(spelled.partition(" ")[0])[0].get(spelled, ())
                 if all(mark == "-" or mark in lemma for mark in marks)
                 for row in self.inventory.senses(lemma, pos)
             ]
             if rows and at > first:
                 span = tokens[first].start, end
                 yield Phrase(range(first, at + 1), (span,), tuple(dict.fromkeys(rows)))
-            if not (paths := [path for path in paths if path[0] in self._openings]):
+            if not (paths := [path for path in paths if self._is_opening(path[0])]):
                 return
