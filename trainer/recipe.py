@@ -194,7 +194,7 @@ class ReaderSettings(_Table):
     #: One of its documents in so many is labelled.
     masc_every: Count = 4
     #: Of rare senses in the score that chooses the prior's weight.
-    rare_weight: Share = 0.5
+    rare_weight: Share = 0.15
     #: Whether word classes are also told from spelling. That holds for English alone.
     spelling: bool = True
     lessons: Shares = Shares()

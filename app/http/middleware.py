@@ -79,7 +79,7 @@ class Guard:
         if self._key is None or path in _OPEN_PATHS or path.startswith("/static/"):
             return True
         scheme, _, key = headers.get("authorization", "").partition(" ")
-        offered = key.strip().encode("latin-1")
+        offered = key.encode("latin-1").strip()
         return scheme.lower() == "bearer" and hmac.compare_digest(offered, self._key)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

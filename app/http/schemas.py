@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, FailFast, Field, SkipValidation, model_validator
+from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
 
 from metasense.app.engine.model import DEFAULT_K
 from metasense.app.engine.question import DEFAULT_TOP_K
@@ -50,11 +50,13 @@ class DisambiguateRequest(_TextRequest):
     model_config = _request(_DISAMBIGUATE, {"text": "She gave up sugar.", "top_k": 1})
 
     text: Text | None = Field(None, description="Give this or `tokens`.")
-    tokens: Annotated[list[Text], FailFast()] | None = Field(
-        None, description="A text that is already cut up. Offsets count it joined by spaces."
+    tokens: list[Text] | None = Field(
+        None,
+        fail_fast=True,
+        description="A text that is already cut up. Offsets count it joined by spaces.",
     )
-    targets: Annotated[list[Target], FailFast()] | None = Field(
-        None, description="Leave out for every content word."
+    targets: list[Target] | None = Field(
+        None, fail_fast=True, description="Leave out for every content word."
     )
     top_k: Count = Field(DEFAULT_TOP_K, description="The sense and its alternatives together.")
     min_confidence: float = Field(

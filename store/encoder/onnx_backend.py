@@ -18,7 +18,7 @@ _PIECES_IN_A_CALL = 192
 
 def _plain_name(name: str, model_type: str) -> str:
     """Undo a task model's prefix, and the names that old checkpoints give to layer norms."""
-    name = name.removeprefix(f"{model_type}.")
+    name = name.removeprefix(f"{model_type.removeprefix('xlm-')}.")
     return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
 
 

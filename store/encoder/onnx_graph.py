@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper
 
+from metasense.store.encoder.onnx_messages import TensorProto, messages, node, tensor_type
 from metasense.store.encoder.own_weights import WEIGHT_LEVELS, OwnWeights, quantised
 
 ARCHITECTURES = frozenset({"bert", "roberta", "xlm-roberta", "mpnet"})
@@ -55,16 +55,20 @@ class GraphBuilder:
             states.append(self._layer(states[-1], bias, f"encoder.layer.{layer}."))
         axis = self._integers(2)
         kept = [self._op("Unsqueeze", states[layer], axis) for layer in layers]
-        self._nodes.append(helper.make_node("Concat", kept, ["states"], axis=2))
-        graph = helper.make_graph(
-            self._nodes,
-            "encoder",
-            [helper.make_tensor_value_info("ids", TensorProto.INT64, ["batch", "pieces"])],
-            [helper.make_tensor_value_info("states", TensorProto.FLOAT, None)],
-            self._inline,
+        self._nodes.append(node("Concat", kept, ["states"], axis=2))
+        ids = {
+            "elem_type": TensorProto.INT64,
+            "shape": {"dim": [{"dim_param": "batch"}, {"dim_param": "pieces"}]},
+        }
+        graph = messages.GraphProto(
+            name="encoder",
+            node=self._nodes,
+            input=[{"name": "ids", "type": {"tensor_type": ids}}],
+            output=[{"name": "states", "type": {"tensor_type": {"elem_type": TensorProto.FLOAT}}}],
+            initializer=self._inline,
         )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        opsets = [{"domain": "", "version": 17}, {"domain": _FUSED, "version": 1}]
+        model = messages.ModelProto(graph=graph, opset_import=opsets, ir_version=9)
         return bytes(model.SerializeToString())
 
     def _weight(self, name: str) -> np.ndarray:
@@ -108,7 +112,7 @@ class GraphBuilder:
         query, key, value, output, norm = (f"{prefix}attention.{name}" for name in names)
         parts = [f"{prefix}{part}" for part in "qkv"]
         together = self._dense(state, query, key, value)
-        self._nodes.append(helper.make_node("Split", [together], parts, axis=2))
+        self._nodes.append(node("Split", [together], parts, axis=2))
         heads = self._config["num_attention_heads"]
         attended = self._op(
             "MultiHeadAttention", *parts, "", "", bias, domain=_FUSED, num_heads=heads
@@ -157,7 +161,7 @@ class GraphBuilder:
 
     def _op(self, kind: str, *inputs: str, **attributes: Any) -> str:
         name = f"{kind}_{len(self._nodes)}"
-        self._nodes.append(helper.make_node(kind, inputs, [name], **attributes))
+        self._nodes.append(node(kind, inputs, [name], **attributes))
         return name
 
     def _integers(self, *values: int) -> str:
@@ -165,9 +169,7 @@ class GraphBuilder:
 
     def _constant(self, value: np.ndarray) -> str:
         name = f"constant_{len(self._inline)}"
-        tensor = TensorProto(
-            name=name, dims=value.shape, data_type=helper.np_dtype_to_tensor_dtype(value.dtype)
-        )
+        tensor = TensorProto(name=name, dims=value.shape, data_type=tensor_type(value.dtype))
         if value.ndim < 2:
             tensor.raw_data = value.tobytes()
         else:

@@ -10,7 +10,7 @@ import numpy as np
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.lexicon import fold
 
-CUE_COUNT = 3
+CUE_COUNT = 4
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Candidates:
     rows: np.ndarray
     bounds: np.ndarray
     #: (entries, CUE_COUNT): a proper noun for a word in lower case; a proper noun for a word
-    #: with a capital; a lemma that is spelled just as the word is.
+    #: with a capital; a lemma that is spelled just as the word is; and such a lemma that is an
+    #: adjective's comparative or superlative, which WordNet may list beside its base form.
     cues: np.ndarray
 
     @classmethod
@@ -30,10 +31,13 @@ class Candidates:
         cues = []
         for word, senses in zip(words, rows, strict=True):
             lower, folded = word.islower(), fold(word)
+            graded = folded.endswith(("er", "est", "worse", "worst"))
             for row in senses:
                 lemma = inventory.lemmas[row]
                 proper = inventory.forms[row] != lemma
-                cues.append((proper and lower, proper and not lower, lemma == folded))
+                exact = lemma == folded
+                is_degree = exact and graded and inventory.parts_of_speech[row] == "adj"
+                cues.append((proper and lower, proper and not lower, exact, is_degree))
         return cls(
             np.fromiter(chain.from_iterable(rows), np.int64),
             np.cumsum([0, *map(len, rows)]),

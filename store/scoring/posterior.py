@@ -62,7 +62,8 @@ def posterior(
     arithmetic: Arithmetic = NUMPY,
 ) -> Array:
     """With no `support`, the part of speech is known and a use's probabilities add up to 1."""
-    logits = temperature * cosines + (prior + cues @ cue_weights)
+    # A reader knows the cues of its day, and newer ones stand after those.
+    logits = temperature * cosines + (prior + cues[:, : len(cue_weights)] @ cue_weights)
     groups = owners if support is None else owners * len(COLUMN) + support.word_class
     raised = arithmetic.exp(logits - arithmetic.peaks(logits, groups))
     within = raised / arithmetic.totals(raised, groups)

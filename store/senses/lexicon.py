@@ -12,6 +12,7 @@ from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, Pos, as
 from metasense.store.text.closed_classes import PARTICLES, STAND_INS
 from metasense.store.text.prose import Offsets, Prose, Role, Token
 from metasense.store.text.rules import TextRules
+from metasense.store.text.slips import slips
 from metasense.store.text.version1 import WORD, tokens_as_written
 
 _ENDINGS: dict[Pos, list[tuple[str, str]]] = {
@@ -95,6 +96,7 @@ class Lexicon:
         own = [*inventory.lemmas[inventory.first_own :], *aliases]
         self._own_words = {word for lemma in own for word in WORD.findall(lemma)}
         self.candidates = lru_cache(_REMEMBERED_WORDS)(self._candidates)
+        self.misspelt = lru_cache(_REMEMBERED_WORDS)(self._senses_if_misspelt)
         self._plain_senses = lru_cache(_REMEMBERED_WORDS)(lambda w: self._word_senses(fold(w)))
         self._may_open = lru_cache(_REMEMBERED_WORDS)(
             lambda word: any(self._is_opening(base) for base, _ in self._readings(word))
@@ -121,9 +123,10 @@ class Lexicon:
         inventory = self.inventory
         shown = len(inventory) if modern else inventory.first_modern
         own = [row for row in inventory.senses(self.fold(word), pos) if row < shown]
-        if own and min(own) < inventory.first_modern:
+        # "banks" is more likely a plural than the botanist.
+        if any(row < inventory.first_modern and not inventory.is_proper_noun[row] for row in own):
             return own
-        rows = (row for row in self.candidates(word) if row < shown)
+        rows = (row for row in dict.fromkeys([*own, *self.candidates(word)]) if row < shown)
         return [row for row in rows if pos in (None, inventory.parts_of_speech[row])]
 
     def has(self, word: str) -> bool:
@@ -175,6 +178,17 @@ class Lexicon:
             f"{form[:at]}{mark}{form[at:]}" for at in range(1, len(form) - 1) for mark in "-_"
         )
         return rows or [row for spelling in parted for row in self._word_senses(spelling)]
+
+    def _senses_if_misspelt(self, written: str) -> tuple[int, ...]:
+        """Of the one word that a slip of the fingers would have turned into this unknown one."""
+        if not (self.rules.full_grammar and written.islower() and written.isalpha()):
+            return ()
+        meant = {
+            self.inventory.lemmas[rows[0]]: rows
+            for rows in map(self._word_senses, slips(written))
+            if rows
+        }
+        return tuple(*meant.values()) if len(meant) == 1 else ()
 
     def _word_senses(self, form: str) -> list[int]:
         return [

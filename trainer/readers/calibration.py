@@ -8,7 +8,7 @@ from itertools import product
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.candidates import CUE_COUNT, Candidates
 from metasense.store.scoring.heads import Classifier, Weights
 from metasense.store.scoring.scorer import Scorer
 from metasense.store.senses.lexicon import Lexicon
@@ -21,6 +21,16 @@ logger = logging.getLogger("metasense")
 _PRIOR_WEIGHTS = np.arange(0.2, 1.21, 0.05).round(2).tolist()
 _SHORT_CONTEXT_WEIGHTS = np.arange(0.3, 1.11, 0.1).round(1).tolist()
 _SHORT_PRIOR_WEIGHTS = np.arange(1, 4.1, 0.25).tolist()
+#: The most that the last two cues may weigh; chosen on the English Web Treebank's development set.
+_AGAINST_LISTED_FORMS = (-1.5, -6.0)
+
+
+def preferring_base_forms(scorer: Scorer) -> Scorer:
+    """WordNet lists "services" and "best" as lemmas, but they are mostly forms of others."""
+    head = scorer.context_head
+    weights = np.pad(head.cue_weights, (0, CUE_COUNT - len(head.cue_weights)))
+    weights[-2:] = np.minimum(weights[-2:], _AGAINST_LISTED_FORMS)
+    return replace(scorer, context_head=replace(head, cue_weights=weights))
 
 
 def sharpened(scorer: Scorer, factor: float, prior_weight: float = 1.0) -> Scorer:

@@ -36,6 +36,7 @@ from metasense.trainer.readers.calibration import (
     best_prior_weight,
     best_sharpness,
     fit_absence_head,
+    preferring_base_forms,
     sharpened,
     short_text_factors,
 )
@@ -141,6 +142,7 @@ def _calibrated(
     prior_weight = best_prior_weight(scorer, ordinary, rare, recipe.reader.rare_weight)
     scorer = sharpened(scorer, 1, prior_weight)
     scorer = sharpened(scorer, sharpness := best_sharpness(scorer, ordinary))
+    scorer = preferring_base_forms(scorer)
     logger.info("The prior's weight is %s, and the sharpness %.2f", prior_weight, sharpness)
     short = [
         tagged_uses(

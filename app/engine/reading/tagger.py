@@ -118,7 +118,7 @@ class Tagger:
             if at in taken:
                 continue
             start, end, form, _, role = prose.tokens[at]
-            rows = self.lexicon.candidates(form)
+            rows = self.lexicon.candidates(form) or self.lexicon.misspelt(form)
             if role is Role.SYMBOL:
                 rows = tuple(row for row in rows if inventory.first_own <= row < shown)
             doubtful = role is Role.EITHER or (
