@@ -11,12 +11,20 @@ from functools import lru_cache
 import numpy as np
 
 from metasense.store.senses.lexicon import Lexicon
+from metasense.store.text.closed_classes import role
 from metasense.store.text.prose import Offsets, Prose, Role
 
 SPELLING_FEATURES = 22
+#: The column that tells of a capital inside a sentence that is no headline.
+_CHOSEN_CAPITAL = 14
 #: The features stand beside a unit vector, whose entries are small.
 _SCALE = 0.25
-_LONG_WORD = re.compile(r"(?<=[^\w'])[^\W\d_]{4}")
+_LATER_WORD = re.compile(r"(?<=[^\w'-])[^\W\d_]{3,}")
+_CAPITAL_BEFORE = re.compile(r"\b[A-Z]\w*\.?[ -]$")
+_CAPITAL_AFTER = re.compile(r"[ -][A-Z]\w")
+_DETERMINER_BEFORE = re.compile(
+    r"(?i)(?:\b(?:an?|the|this|these|each|any|my|your|his|her|its|our|their)|'s|[:\"(*-]) *$"
+)
 _WORD = re.compile(r"[^\W_]+(?:'\w+)?")
 _REMEMBERED_WORDS = 50_000
 _SAMPLED_CHARACTERS = 400
@@ -26,6 +34,22 @@ def word_count(prose: Prose) -> int:
     """Exact for a short text, and at least 5 for any other."""
     text = prose.plain.text
     return max(len(_WORD.findall(text, 0, _SAMPLED_CHARACTERS)), 5 * (len(text) > 200))
+
+
+def is_beside_a_capital(text: str, start: int, end: int) -> bool:
+    before = _CAPITAL_BEFORE.search(text, max(0, start - 30), start)
+    return bool(before or _CAPITAL_AFTER.match(text, end))
+
+
+def bare_capitals(prose: Prose, spans: Sequence[Offsets], features: np.ndarray) -> np.ndarray:
+    """Which words stand as names do: capitalised inside a sentence, alone, with no determiner."""
+    text, marks = prose.plain.source, features[:, _CHOSEN_CAPITAL] > _SCALE / 2
+    for at in np.flatnonzero(marks).tolist():
+        start, end = spans[at]
+        determined = _DETERMINER_BEFORE.search(text, max(0, start - 10), start)
+        alone = not is_beside_a_capital(text, start, end)
+        marks[at] = text[start:end].istitle() and alone and not determined
+    return marks
 
 
 class SpellingFeatures:
@@ -75,6 +99,8 @@ class SpellingFeatures:
 
 def _style(sentence: str) -> tuple[float, bool, bool]:
     """How much of it is capitalised as in a headline, whether none is, and if it has no end."""
-    later = _LONG_WORD.findall(sentence, 2)
-    titled = sum(word[0].isupper() for word in later) / (len(later) + 0.5)
+    later = [word for word in _LATER_WORD.findall(sentence, 2) if role(word) is Role.CONTENT]
+    capitals = sum(word[0].isupper() for word in later)
+    # One content word in lower case shows that the other capitals were chosen.
+    titled = capitals / (len(later) + 0.5) / (1 if capitals == len(later) else 3)
     return titled, sentence.islower(), sentence.rstrip()[-1:].isalnum()

@@ -44,7 +44,7 @@ class ContextHead:
     cue_weights: np.ndarray
     #: One number for each sense, from how often the corpus shows it.
     prior: np.ndarray
-    #: Row n - 1 scales the temperature and the prior for a text of only n words.
+    #: Row n - 1 scales the temperature and the prior for a query of only n words.
     short_text_factors: np.ndarray = field(default_factory=lambda: np.empty((0, 2), np.float32))
 
     def for_text(self, words: int, prior_weight: float = 1.0) -> "Weights":
@@ -105,8 +105,11 @@ class WordClassHead:
     sure_function_word: float
     #: From here on a word of raw text is answered as a function word. None: only when sure.
     likely_function_word: float | None = None
-    #: A word is a name if that is its likeliest class, and at least this likely.
+    #: A word is a name if that is its likeliest class. Inside a longer name it may keep its
+    #: sense, as in "Gas Transport Agreement", so there it must also be this likely.
     sure_name: float = 0.0
+    #: Multiplies the odds of a name or a proper noun, for a word that stands as names do.
+    bare_capital_odds: float = 1.0
 
     def probabilities(self, words: np.ndarray, spelling: np.ndarray) -> np.ndarray:
         """(uses, classes). A class that the classifier does not know gets 0."""
@@ -115,6 +118,15 @@ class WordClassHead:
         known = softmax(logits).clip(self.least_probability)
         found[:, [COLUMN[word_class] for word_class in self.classes]] = known
         return found
+
+    def favouring_names(self, classes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """No corpus of ours has many names that are also words, as Docker and Rust are."""
+        if self.bare_capital_odds == 1:
+            return classes
+        classes, names = classes.copy(), [COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]]
+        classes[np.ix_(chosen, names)] *= self.bare_capital_odds
+        classes[chosen] /= classes[chosen].sum(axis=1, keepdims=True)
+        return classes
 
 
 def function_word_chance(classes: np.ndarray) -> np.ndarray:
@@ -132,6 +144,8 @@ class PhraseHead:
     sure: float
     #: The same for a verb and its particle, beside it or not. None: as for other phrases.
     sure_particle: float | None = None
+    #: And for a long phrase, or one with "one's", whose words seldom meet by chance.
+    sure_idiom: float | None = None
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,10 @@ def has_particle(phrase: Phrase, survey: Survey, inventory: Inventory) -> bool:
     return len(phrase.tokens) == 2 and last.form.lower() in PARTICLES and is_verb
 
 
+def is_idiom(phrase: Phrase, inventory: Inventory) -> bool:
+    return len(phrase.tokens) > 3 or "one's" in inventory.lemmas[phrase.rows[0]]
+
+
 def _shape(inventory: Inventory, written: str, rows: Sequence[int]) -> list[bool]:
     parts = {inventory.parts_of_speech[row] for row in rows}
     proper = all(inventory.forms[row] != inventory.lemmas[row] for row in rows)

@@ -174,10 +174,10 @@ class Lexicon:
                 (form[: doubled.start() + 1], "adj" if doubled[2] in {"er", "est"} else "verb")
             )
         rows = [row for base, pos in bases for row in self.inventory.senses(base, pos)]
-        parted = (
-            f"{form[:at]}{mark}{form[at:]}" for at in range(1, len(form) - 1) for mark in "-_"
-        )
-        return rows or [row for spelling in parted for row in self._word_senses(spelling)]
+        for mark in "-_":
+            parted = (f"{form[:at]}{mark}{form[at:]}" for at in range(1, len(form) - 1))
+            rows = rows or [row for spelling in parted for row in self._word_senses(spelling)]
+        return rows
 
     def _senses_if_misspelt(self, written: str) -> tuple[int, ...]:
         """Of the one word that a slip of the fingers would have turned into this unknown one."""

@@ -71,7 +71,7 @@ def test_a_word_outside_wordnet_gets_a_reason_and_others_an_answer(server):
         posted, selfie = server.words("She posted a selfie.", targets)
         assert posted["sense"]["lemma"] == "post"
         assert selfie["sense"] is None
-        assert selfie["reason"] == "'selfie' is not in WordNet 3.0."
+        assert selfie["reason"].startswith("'selfie' is not in WordNet 3.0.")
 
 
 def test_a_wrong_part_of_speech_is_told_the_right_one(server):
@@ -155,5 +155,5 @@ def test_ten_thousand_targets_are_answered(server):
 def test_a_batch_gives_each_item_its_result_or_its_error(server):
     items = [{"text": "Fish swim."}, {"text": 3}, {"text": "No.", "targets": [{"word": "yes"}]}, []]
     good, *bad = server.post("/disambiguate/batch", items=items).json()["results"]
-    assert good == {"words": server.words("Fish swim.")}
+    assert good == {"words": server.words("Fish swim."), "warnings": []}
     assert [result["error"]["code"] for result in bad] == ["invalid_request"] * 3

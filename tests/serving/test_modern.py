@@ -29,7 +29,7 @@ def test_a_modern_use_gets_no_old_sense_and_names_the_option(server, text, word)
 
 def test_an_old_use_keeps_its_sense(model):
     (word,) = model.disambiguate("The sparrows tweeted in the hedge.", ["tweet"], modern=True)
-    assert word.sense.key == "tweet%2:32:00::"
+    assert word.sense.key == "tweet%2:39:00::"
 
 
 def test_without_the_option_every_key_is_wordnet_s(model):

@@ -20,7 +20,7 @@ def assert_refused(response, status, code, words):
 @pytest.mark.parametrize(
     ("body", "words"),
     [
-        ({}, "text: Field required"),
+        ({}, "Give either `text` or `tokens`"),
         ({"text": "a\ud800"}, "text"),
         ({"text": "a", "\ud800": 1}, "unicode"),
         ({"text": "a", "topk": 1}, "topk"),

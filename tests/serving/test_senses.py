@@ -42,6 +42,9 @@ def test_a_sense_has_key_offset_gloss_and_version(server):
     sense = server.http.get("/senses/bank%251:14:00::").json()
     assert sense.pop("definition").startswith("a financial institution")
     assert sense == {
+        "examples": ["he cashed a check at the bank", "that bank holds the mortgage on my home"],
+        "supersense": "noun.group",
+        "frequency": 20,
         "key": "bank%1:14:00::",
         "lemma": "bank",
         "pos": "noun",

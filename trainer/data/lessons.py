@@ -7,6 +7,7 @@ from enum import StrEnum
 from random import Random
 
 from metasense.store.io.raganato import CorpusToken, Document
+from metasense.store.scoring.class_features import is_beside_a_capital
 from metasense.store.scoring.heads import WordClass
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.wordnet import WordNet
@@ -159,3 +160,23 @@ def variant(sentence: Lesson, random: Random) -> Lesson:
         text = text.upper()
     text = text if len(text) == len(sentence.text) else sentence.text
     return replace(sentence, origin=Origin.VARIANT, text=text, joined=())
+
+
+def renamed(sentence: Lesson, name: str) -> Lesson | None:
+    """With `name` in place of a name of one word, if the sentence has any."""
+    text = sentence.text
+    for label in sentence.labels:
+        start, end = label.start, label.end
+        alone = text[start:end].isalpha() and not is_beside_a_capital(text, start, end)
+        if label.word_class is WordClass.NAME and text[start].isupper() and alone:
+            shift = len(name) - (end - start)
+            labels = [
+                replace(
+                    one,
+                    start=one.start + shift * (one.start > start),
+                    end=one.end + shift * (one.end >= end),
+                )
+                for one in sentence.labels
+            ]
+            return Lesson(Origin.VARIANT, text[:start] + name + text[end:], labels)
+    return None

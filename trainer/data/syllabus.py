@@ -17,6 +17,7 @@ from metasense.trainer.data.lessons import (
     corpus_lesson,
     example_lessons,
     excerpt,
+    renamed,
     sentences_of,
     variant,
 )
@@ -30,6 +31,8 @@ logger = logging.getLogger("metasense")
 _CHARACTERS_IN_A_SHARD = 12_000
 #: One sentence in so many is also given as a variant.
 _VARIANT_EVERY = 2
+_LETTERS_IN_A_BRAND = range(4, 9)
+_LONGEST_RENAMED = 130
 
 Shard = list[Lesson]
 
@@ -91,14 +94,30 @@ def tagged_uses(shards: Sequence[Shard], encoder: CorpusEncoder, label: str) -> 
 
 
 def fragments(shards: Sequence[Shard], words: int, most: int) -> list[Shard]:
-    """Runs of so many words from the shards' documents, in lower case as queries are."""
+    """Runs of so many words from the shards' documents. As queries do, each begins and ends with
+    a content word, and is in lower case."""
     found = []
     for lesson in (one for shard in shards for one in shard if one.origin is Origin.CORPUS):
-        for run in re.finditer(rf"\b[a-z]+(?: [a-z]+){{{words - 1}}}\b", lesson.text):
-            part = excerpt(lesson, *run.span())
-            if any(word.gold for word in part.labels):
-                found.append(part)
+        tagged = [label for label in lesson.labels if label.gold]
+        ends = {label.end for label in tagged}
+        pattern = re.compile(rf"[a-z]+(?: [a-z]+){{{words - 1}}}\b")
+        runs = (pattern.match(lesson.text, label.start) for label in tagged)
+        parts = (excerpt(lesson, *run.span()) for run in runs if run and run.end() in ends)
+        found += [part for part in parts if any(label.gold for label in part.labels)]
     return list(_sharded(found[:: 1 + len(found) // most], Random(0)))
+
+
+def brand_names(syllabus: Syllabus, lexicon: Lexicon, count: int) -> list[Shard]:
+    """Sentences whose name is made a common noun, as so many products' and firms' are."""
+    inventory, random = lexicon.inventory, Random(0)
+    lessons = [one for shard in syllabus.take({"modern": 1, "corpus": 1}) for one in shard]
+    labels = (label for lesson in lessons for label in lesson.labels)
+    used = {inventory.lemmas[w.gold[0]] for w in labels if w.gold and w.word_class == "noun"}
+    nouns = sorted(noun for noun in used if noun.isalpha() and len(noun) in _LETTERS_IN_A_BRAND)
+    sentences = (one for lesson in lessons if nouns for one in sentences_of(lesson))
+    short = (one for one in sentences if len(one.text) < _LONGEST_RENAMED)
+    found = list(filter(None, (renamed(one, random.choice(nouns).title()) for one in short)))
+    return list(_sharded(random.sample(found, min(count, len(found))), random))
 
 
 def rare_uses(data: TrainingData, encoder: CorpusEncoder) -> Uses:

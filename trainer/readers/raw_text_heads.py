@@ -20,8 +20,9 @@ from metasense.trainer.readers.classifiers import constant_classifier, fit_netwo
 
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
 _CLASS_THRESHOLDS = {"sure_function_word": 0.95, "likely_function_word": 0.65, "sure_name": 0.9}
+_BARE_CAPITAL_ODDS = 8.0
 LEAST_CONFIDENCE = 0.02
-_PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5}
+_PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5, "sure_idiom": 0.1}
 
 
 def fit_class_head(
@@ -45,7 +46,10 @@ def fit_class_head(
     classes = np.array([COLUMN[label.word_class] for label in labels if label.word_class])
     features = features if with_spelling else features[:, : encoder.cache.encoder.width]
     classifier = fit_network(features, classes, len(COLUMN), 128, seed)
-    return WordClassHead(classifier, tuple(WordClass), 1e-6, **_CLASS_THRESHOLDS)
+    odds = _BARE_CAPITAL_ODDS if with_spelling else 1.0
+    return WordClassHead(
+        classifier, tuple(WordClass), 1e-6, **_CLASS_THRESHOLDS, bare_capital_odds=odds
+    )
 
 
 def _is_joined(phrase: Phrase, lesson: Lesson, survey: Survey, inventory: Inventory) -> bool | None:

@@ -25,6 +25,7 @@ from metasense.trainer.data.masc import read_masc
 from metasense.trainer.data.parsing import Parser
 from metasense.trainer.data.syllabus import (
     Syllabus,
+    brand_names,
     fragments,
     make_syllabus,
     rare_uses,
@@ -51,6 +52,7 @@ from metasense.trainer.tuning.exercises import Teacher, make_exercises
 from metasense.trainer.tuning.loop import Tuned, tune
 
 logger = logging.getLogger("metasense")
+_BRANDS = 3000
 _LONGEST_SHORT_TEXT = 4
 _SHORT_TEXTS_OF_A_LENGTH = 1000
 
@@ -169,7 +171,10 @@ def fit_reader(
         recipe, Scorer(space, tuned.context_head), data, syllabus, held_back, encoder
     )
     shards, seed = syllabus.take(recipe.reader.lessons.model_dump()), recipe.seed
-    class_head = fit_class_head(shards, encoder, seed, with_spelling=recipe.reader.spelling)
+    brands = brand_names(syllabus, encoder.lexicon, int(_BRANDS * recipe.reader.lessons.variants))
+    class_head = fit_class_head(
+        shards + brands, encoder, seed, with_spelling=recipe.reader.spelling
+    )
     return Reader(
         space_id=space.id,
         encoder=tuned.encoder,

@@ -62,7 +62,12 @@ def compare(sides: Sequence[Side], question: Question, catalogue: Catalogue) -> 
     first, second = (interpreter.belief(analysis) for interpreter, analysis in read)
     words = [one.judge(catalogue).words(analysis, question)[0] for one, analysis in read]
     reader = sides[0].interpreter.tagger.reader
-    has_senses = len(first.rows) and len(second.rows)
+    # Rows that are hidden modern senses inform the comparison, unless a word has no others.
+    has_senses = all(
+        rows and (question.modern or min(rows) < one.tagger.lexicon.inventory.first_modern)
+        for one, analysis in read
+        for rows in [analysis.mentions[0].rows]
+    )
     # Other wordnets miss too many senses for their candidates to be trusted here.
     if has_senses and all(side.interpreter.store_rows is None for side in sides):
         features = wic_features(first, second, float(reader.context_head.temperature))

@@ -12,10 +12,10 @@ from metasense.app.engine.scheduler import Scheduler, check_wanted
 from metasense.store.arrays import softmax
 from metasense.store.format.reader import Reader
 from metasense.store.scoring.candidates import Candidates
-from metasense.store.scoring.class_features import SpellingFeatures, word_count
+from metasense.store.scoring.class_features import SpellingFeatures, bare_capitals, word_count
 from metasense.store.scoring.contexts import Contexts, Passage
 from metasense.store.scoring.heads import function_word_chance
-from metasense.store.scoring.phrase_features import has_particle, phrase_features
+from metasense.store.scoring.phrase_features import has_particle, is_idiom, phrase_features
 from metasense.store.scoring.scorer import Scores
 from metasense.store.scoring.survey import Survey
 from metasense.store.scoring.wic_features import Belief
@@ -61,7 +61,9 @@ class Tagger:
         self, prose: Prose, spans: Sequence[Offsets], forms: Sequence[str], contexts: Contexts
     ) -> np.ndarray:
         spelling = self._spelling(prose, spans, forms)
-        return self.reader.class_head.probabilities(contexts.word, spelling)
+        head = self.reader.class_head
+        classes = head.probabilities(contexts.word, spelling)
+        return head.favouring_names(classes, bare_capitals(prose, spans, spelling))
 
     def chosen_words(
         self, prose: Prose, mentions: Sequence[Mention], question: Question
@@ -161,6 +163,7 @@ class Tagger:
         ):
             phrase, unit = phrases[at], survey.first_phrase + at
             sure = head.sure_particle if has_particle(phrase, survey, inventory) else None
+            sure = head.sure_idiom if is_idiom(phrase, inventory) else sure
             meant = chances[at] > (sure or head.sure) and min(phrase.rows) < shown
             if meant and taken.isdisjoint(phrase.tokens):
                 taken.update(phrase.tokens)
@@ -183,9 +186,11 @@ class Tagger:
         forms, rows = [m.form for m in mentions], [m.rows for m in mentions]
         candidates = Candidates.of(self._space.inventory, forms, rows)
         words, head = word_count(prose), self.reader.context_head
+        # A short sentence that is whole has all the context that it was meant to have.
+        is_whole = words > 1 and prose.plain.text.rstrip(" \"')")[-1:] in (".", "!", "?")
         scores = self._scorer.weigh(
             self._scorer.match(contexts, candidates, classes),
-            head.for_text(words, question.prior),
+            head.for_text(0 if is_whole else words, question.prior),
             np.array([mention.vouched for mention in mentions], bool),
         )
         absence = np.zeros(len(mentions))

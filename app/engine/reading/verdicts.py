@@ -9,6 +9,7 @@ from metasense.app.engine.reading.targets import Mention
 from metasense.app.engine.results import Reason, ScoredSense, Word, WordSpan
 from metasense.app.engine.scheduler import check_wanted
 from metasense.store.format.reader import Reader
+from metasense.store.scoring.class_features import is_beside_a_capital
 from metasense.store.scoring.heads import COLUMN, WordClass
 from metasense.store.senses.inventory import PARTS_OF_SPEECH
 from metasense.store.senses.lexicon import Lexicon
@@ -25,7 +26,6 @@ class Objection(NamedTuple):
 
 _NAME = Objection(Reason.NAME, "It reads as a name, which has no sense here.")
 _FUNCTION_WORD = Objection(Reason.FUNCTION_WORD, "It is a function word, which has no sense.")
-_MODERN = "It is used in a modern sense that {} lacks. Ask with `modern` (--modern) to get that."
 
 
 class _Belief(NamedTuple):
@@ -71,10 +71,11 @@ class Judge:
             own = range(first, first + len(mention.rows))
             best = [at for at in own if rows[at] < hidden][: question.top_k]
             ranked = [self._scored(rows[at], confidences[at]) for at in best]
-            objection = self._to_the_word(mention, belief, rows[own.start : own.stop])
+            objection = self._to_the_word(
+                analysis.text, mention, belief, rows[own.start : own.stop]
+            )
             if not objection and rows[first] >= hidden:
-                reason = Reason.NO_SENSE_FITS if best else Reason.NOT_IN_INVENTORY
-                objection = Objection(reason, _MODERN.format(self._inventory.version))
+                objection = self._to_a_modern_sense(mention, has_others=bool(best))
             objection = objection or self._to_the_sense(
                 mention, belief, ranked[0].confidence, question.min_confidence
             )
@@ -82,13 +83,16 @@ class Judge:
             words.append(self._word(analysis.text, mention, belief, lemma, ranked, objection))
         return words
 
-    def _to_the_word(self, mention: Mention, belief: _Belief, rows: list[int]) -> Objection | None:
+    def _to_the_word(
+        self, text: str, mention: Mention, belief: _Belief, rows: list[int]
+    ) -> Objection | None:
         inventory = self._inventory
         if not mention.vouched:
             if mention.role is Role.FUNCTION_WORD:
                 return _FUNCTION_WORD
             if belief.word_class is WordClass.NAME:
                 sure = belief.class_chance >= self._reader.class_head.sure_name
+                sure = sure or not is_beside_a_capital(text, *mention.spans[0])
                 if not rows or (sure and not inventory.names_one_thing[rows[0]]):
                     return _NAME
             elif belief.word_class is WordClass.PROPER_NOUN and belief.fit < 0.1:
@@ -107,6 +111,16 @@ class Judge:
                 Reason.WRONG_POS, f"{inventory.version} has {word} as {has}, not as {mention.pos}."
             )
         return Objection(Reason.NOT_IN_INVENTORY, f"{word} is not in {inventory.version}.")
+
+    def _to_a_modern_sense(self, mention: Mention, *, has_others: bool) -> Objection:
+        version, advice = self._inventory.version, "Ask with `modern` (--modern) to get"
+        if has_others:
+            message = f"It is used in a modern sense that {version} lacks. {advice} that."
+            return Objection(Reason.NO_SENSE_FITS, message)
+        word = mention.lemma or mention.form
+        return Objection(
+            Reason.NOT_IN_INVENTORY, f"{word!r} is not in {version}. {advice} its sense."
+        )
 
     def _to_the_sense(
         self, mention: Mention, belief: _Belief, confidence: float, wanted: float
