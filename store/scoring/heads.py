@@ -105,8 +105,8 @@ class WordClassHead:
     sure_function_word: float
     #: From here on a word of raw text is answered as a function word. None: only when sure.
     likely_function_word: float | None = None
-    #: A word is a name if that is its likeliest class. Inside a longer name it may keep its
-    #: sense, as in "Gas Transport Agreement", so there it must also be this likely.
+    #: A word is a name if that is its likeliest class. In lower case, or in a longer name such
+    #: as "Gas Transport Agreement", it may keep its sense, and so must also be this likely.
     sure_name: float = 0.0
     #: Multiplies the odds of a name or a proper noun, for a word that stands as names do.
     bare_capital_odds: float = 1.0

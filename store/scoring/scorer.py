@@ -105,10 +105,11 @@ class Scorer:
         as_name = inventory.names_one_thing[rows] * classes[owners, _NAME]
         if not classes[:, _PROPER].any():
             return ClassSupport(column, classes[owners, column] + as_name)
-        # Proper nouns compete apart only where there are common ones too.
+        # Proper nouns compete apart only where there are common ones too, and no plural.
         proper, noun = inventory.is_proper_noun[rows], column == _NOUN
         has_common = np.bincount(owners, noun & ~proper, len(candidates)) > 0
-        apart = (has_common & ~vouched)[owners]
+        as_listed = np.bincount(owners, proper * candidates.cues[:, 2], len(candidates)) > 0
+        apart = (has_common & as_listed & ~vouched)[owners]
         column = np.where(proper & apart, _PROPER, column)
         either = (noun & ~apart) * classes[owners, _PROPER]
         return ClassSupport(column, classes[owners, column] + either + as_name)

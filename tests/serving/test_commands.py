@@ -15,7 +15,8 @@ SENTENCES = "He rowed to the bank.", "My bank raised its fees."
 def test_json_output_is_what_the_routes_answer(server):
     text = f"\ufeff{SENTENCES[0]}"
     assert json.loads(run("disambiguate", "-", "--json", stdin=text).stdout) == {
-        "words": server.words(SENTENCES[0])
+        "words": server.words(SENTENCES[0]),
+        "warnings": [],
     }
     asked = server.post("/wic", word="bank", sentence1=SENTENCES[0], sentence2=SENTENCES[1])
     assert json.loads(run("wic", "bank", *SENTENCES, "--json").stdout) == asked.json()

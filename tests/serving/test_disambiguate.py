@@ -67,9 +67,9 @@ def test_satellites_count_as_adjectives(server):
 
 
 def test_a_word_outside_wordnet_gets_a_reason_and_others_an_answer(server):
-    for targets in (None, [{"word": "selfie"}, {"word": "post"}]):
-        posted, selfie = server.words("She posted a selfie.", targets)
-        assert posted["sense"]["lemma"] == "post"
+    for targets in (None, [{"word": "selfie"}, {"word": "hate"}]):
+        hated, selfie = server.words("She hated the selfie.", targets)
+        assert hated["sense"]["lemma"] == "hate"
         assert selfie["sense"] is None
         assert selfie["reason"].startswith("'selfie' is not in WordNet 3.0.")
 

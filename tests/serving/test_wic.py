@@ -12,7 +12,7 @@ def wic(server, word, first, second, **more):
     [
         ("bank", RIVER, MONEY, False),
         ("bank", "The banks refused to lend us money.", MONEY, True),
-        ("give up", "She gave up smoking.", "He is giving up alcohol.", True),
+        ("give up", "She gave up smoking.", "He is giving up smoking too.", True),
         ("plant", "Water the plant daily.", "The steel plant laid off its workers.", False),
     ],
 )

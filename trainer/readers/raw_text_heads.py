@@ -19,8 +19,8 @@ from metasense.trainer.data.syllabus import Shard
 from metasense.trainer.readers.classifiers import constant_classifier, fit_network
 
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
-_CLASS_THRESHOLDS = {"sure_function_word": 0.95, "likely_function_word": 0.65, "sure_name": 0.9}
-_BARE_CAPITAL_ODDS = 8.0
+_CLASS_THRESHOLDS = {"sure_function_word": 0.95, "likely_function_word": 0.65, "sure_name": 0.97}
+_BARE_CAPITAL_ODDS = 5.0
 LEAST_CONFIDENCE = 0.02
 _PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5, "sure_idiom": 0.1}
 

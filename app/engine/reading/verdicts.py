@@ -92,7 +92,8 @@ class Judge:
                 return _FUNCTION_WORD
             if belief.word_class is WordClass.NAME:
                 sure = belief.class_chance >= self._reader.class_head.sure_name
-                sure = sure or not is_beside_a_capital(text, *mention.spans[0])
+                alone = not is_beside_a_capital(text, *mention.spans[0])
+                sure = sure or (alone and not mention.form.islower())
                 if not rows or (sure and not inventory.names_one_thing[rows[0]]):
                     return _NAME
             elif belief.word_class is WordClass.PROPER_NOUN and belief.fit < 0.1:
