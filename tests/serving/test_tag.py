@@ -17,6 +17,7 @@ from metasense.app.batch.job import Job
 from metasense.app.batch.journal import open_journal
 from metasense.app.batch.ray_engine import ray_engine
 from metasense.app.engine.options import Options
+from metasense.app.engine.results import Word
 from metasense.store.errors import InputError, ResourceError
 from tests.support import tiny
 from tests.support.corpora import lines_of, read, records, tagger
@@ -73,7 +74,8 @@ def test_parquet_in_and_out(tagged, server, tmp_path):
     parquet.write_table(pyarrow.Table.from_pylist([*ROWS, {"id": "c"}]), tmp_path / "in.parquet")
     out = tagged(read(tmp_path / "in.parquet"), tmp_path / "out.parquet")
     first, _, empty = parquet.read_table(out).to_pylist()
-    assert first["words"] == [word | {"instance": None} for word in server.words(ROWS[0]["text"])]
+    served = server.words(ROWS[0]["text"])
+    assert list(map(Word.model_validate, first["words"])) == list(map(Word.model_validate, served))
     assert (empty["id"], empty["error"]["code"]) == ("c", "invalid_record")
 
 

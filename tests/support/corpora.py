@@ -3,7 +3,8 @@
 import json
 
 from metasense.app.batch.corpus import find_sources, read_records
-from metasense.app.batch.job import Job, local_engine, tag
+from metasense.app.batch.job import Job, tag
+from metasense.app.batch.local_engine import local_engine
 from metasense.app.engine.options import Options
 
 

@@ -50,7 +50,7 @@ class TopLayers(nn.Module):
             raise ResourceError(f"{spec.name} cannot be tuned. Use a BERT or a RoBERTa.")
         self._spec, self._first, self._rank = spec, first, rank
         self.layers = model.encoder.layer[first:last]
-        self._whole = None if rank else dict(model.named_parameters())
+        self._whole = None if rank or first == last else dict(model.named_parameters())
         for layer in self.layers if rank else ():
             layer.requires_grad_(False)
             for name, module in list(layer.named_modules()):
