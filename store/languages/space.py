@@ -11,7 +11,7 @@ from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.vectors import SenseVectors
 
 #: How far English frequencies hold in another language; chosen on Italian.
-_PRIOR_WEIGHT = 0.5
+_PRIOR_WEIGHT = 0.25
 #: No corpus has counted these phrases, so each is taken to be as often meant as not.
 _PHRASE_LOG_ODDS = 0.0
 

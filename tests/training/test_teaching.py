@@ -87,7 +87,7 @@ def test_a_weight_moves_the_odds_and_earlier_teaching_stays(store, tmp_path):
     [
         ("crane%1:99:00::,,,,,,,A crane.", "The keys of 'crane' are"),
         ("x,y,noun,z,,lots,,", "`weight` is 'lots'"),
-        ("x,y,noun,z,,,nonesuch.n.01,", "no sense 'nonesuch.n.01'"),
+        ("x,y,noun,z,,,flurble.n.01,", "no sense 'flurble.n.01'"),
         ("bank.n.01,crane,noun,,,,,A crane.", "a sense of the noun 'bank'"),
     ],
 )
