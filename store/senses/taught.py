@@ -8,7 +8,7 @@ import numpy as np
 @dataclass(frozen=True)
 class Taught:
     examples: tuple[str, ...]
-    #: Unit vectors in the senses' space, of the examples' uses.
+    #: Unit vectors in the senses' space, of the examples' uses as one reader or several saw them.
     queries: np.ndarray
     #: Multiplies the sense's prior odds.
     weight: float = 1.0

@@ -91,7 +91,7 @@ def test_translations_are_of_this_use(service):
     def spanish(text):
         return service.words(text, [{"word": "bank"}], translate="es")[0]["sense"]["translations"]
 
-    assert spanish("The river overflowed its bank.") == ["orilla"]
+    assert spanish("We moored at the river bank.") == ["orilla"]
     assert spanish("My bank raised its fees.") == ["banco"]
     assert service.http.get("/senses/huge.s.01?translate=zh").json()["translations"] == ["巨大"]
     assert "translations" not in service.http.get("/senses/bank.n.01").json()

@@ -4,15 +4,17 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from metasense.store.errors import ResourceError, UnknownSenseError
+from metasense.store.errors import ResourceError, StoreError, UnknownSenseError
 from metasense.store.format.contents import Store
 from metasense.store.format.reader import Reader
+from metasense.store.format.storage import bundled_model, bundled_reader
 from metasense.store.io.files import sha256
 from metasense.store.scoring.contexts import Contexts
 from metasense.store.senses.inventory import Inventory
@@ -114,6 +116,16 @@ def _read(examples: Sequence[_Example], reader: Reader, lexicon: Lexicon, device
     return encoder.sentences(texts, spans, "Encoding examples")
 
 
+def _readers_of_examples(base: Store) -> list[Reader]:
+    """Each reader sees a sentence a little differently, and knows its own view best."""
+    if not base.readers:
+        raise ResourceError("That store cannot read text. Use the bundled one.")
+    readers = dict(base.readers)
+    with suppress(StoreError):  # It needs no download, but fits the bundled space alone.
+        readers.setdefault("fast", bundled_reader(bundled_model("fast"), base.space))
+    return list(readers.values())
+
+
 def taught_senses(
     entries: Sequence[Entry], base: Store, kept: Inventory, device: str
 ) -> SenseSpace:
@@ -133,9 +145,10 @@ def taught_senses(
         rows = (np.cumsum(is_new) - 1)[owners[is_new[owners]]]
         sources = placer.from_definitions() + placer.from_examples(rows, words)
         vectors, had = placer.project(sources), {one.name: one.index >= 0 for one in sources}
-    if (reader := base.default_reader) is None:
-        raise ResourceError("That store cannot read text. Use the bundled one.")
-    queries = reader.context_head.queries(_read(examples, reader, lexicon, device))
+    queries = [
+        reader.context_head.queries(_read(examples, reader, lexicon, device))
+        for reader in _readers_of_examples(base)
+    ]
 
     none = np.zeros(len(inventory), bool)
     return SenseSpace(
@@ -148,7 +161,7 @@ def taught_senses(
         {
             entry.id: Taught(
                 tuple(_MARKED.sub(r"\1", example) for example in entry.examples),
-                queries[owners == at],
+                np.concatenate([own[owners == at] for own in queries]),
                 entry.weight,
                 entry.hypernym,
             )
