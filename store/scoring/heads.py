@@ -124,7 +124,7 @@ class WordClassHead:
         if self.bare_capital_odds == 1:
             return classes
         classes, names = classes.copy(), [COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]]
-        classes[np.ix_(chosen, names)] *= self.bare_capital_odds
+        classes[np.ix_(chosen, np.array(names))] *= self.bare_capital_odds
         classes[chosen] /= classes[chosen].sum(axis=1, keepdims=True)
         return classes
 

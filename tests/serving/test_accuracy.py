@@ -2,6 +2,7 @@
 
 import pytest
 
+import metasense
 from metasense.app.cli.local_client import LocalClient
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.wic_data import read_pairs
@@ -18,3 +19,9 @@ def test_semeval_2007(model, shared_data, mode, floor):
 def test_wic(model, shared_data):
     pairs = read_pairs(Datasets(shared_data).wic(), "dev")
     assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 73
+
+
+def test_the_fast_model(shared_data):
+    documents = Datasets(shared_data).corpus("semeval2007").read()
+    client = LocalClient(metasense.load(model="fast"))
+    assert 100 * ask(client, documents, GIVEN).correct.mean() >= 71
