@@ -58,9 +58,10 @@ def _places(chosen: Path | None) -> Iterator[Path]:
 
 def find_languages(chosen: Path | None) -> dict[str, list[File]]:
     """Each language's files in the first place that has it. Wiktionary's are a last resort."""
-    if chosen is not None and not _files_in(chosen):
+    places = list(map(_files_in, _places(chosen)))
+    if chosen is not None and not places[0]:
         raise ResourceError(f"{chosen} holds no wn-data-*.tab or wn-wikt-*.tab. {_ADVICE}")
-    places, found = list(map(_files_in, _places(chosen))), dict[str, list[File]]()
+    found: dict[str, list[File]] = {}
     for files in places:
         for kind in ("wn-data", "wn-wikt"):
             here: dict[str, list[File]] = {}

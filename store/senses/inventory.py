@@ -91,6 +91,10 @@ class Inventory:
     def first_modern(self) -> int:
         return len(self) - self.modern
 
+    def rows_shown(self, modern: bool) -> int:
+        """So many of the first rows may be answers, to a request with or without `modern`."""
+        return len(self) if modern else self.first_modern
+
     @cached_property
     def lemma_to_rows(self) -> dict[str, list[int]]:
         """Every lemma's senses, by part of speech and then by sense number."""

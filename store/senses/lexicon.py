@@ -121,7 +121,7 @@ class Lexicon:
     def senses(self, word: str, pos: Pos | None, modern: bool) -> list[int]:
         """A lemma's senses in dictionary order; for an inflected form, its base forms'."""
         inventory = self.inventory
-        shown = len(inventory) if modern else inventory.first_modern
+        shown = inventory.rows_shown(modern)
         own = [row for row in inventory.senses(self.fold(word), pos) if row < shown]
         # "banks" is more likely a plural than the botanist.
         if any(row < inventory.first_modern and not inventory.is_proper_noun[row] for row in own):

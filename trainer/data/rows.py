@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,11 @@ from typing import Any
 from metasense.store.errors import ResourceError
 from metasense.store.io.tables import Columns, read_table
 from metasense.store.io.text_files import read_text
+from metasense.store.text.prose import Offsets
 
 #: A line's number, and its values by name.
 Row = tuple[int, Mapping[str, Any]]
+_MARKED = re.compile(r"\[\[(.+?)\]\]")
 
 
 def _json_rows(text: str, path: Path) -> Iterator[Row]:
@@ -46,3 +49,10 @@ def read_rows(path: Path, *layouts: Columns) -> Iterator[Row]:
     text = read_text(path)
     is_json = text.lstrip().startswith("{")
     return _json_rows(text, path) if is_json else _table_rows(text, path, layouts)
+
+
+def unmarked(written: str) -> tuple[str, Offsets | None]:
+    """A sentence without its [[brackets]], and where the first word that had them then stands."""
+    marked = _MARKED.search(written)
+    span = (marked.start(), marked.start() + len(marked[1])) if marked else None
+    return _MARKED.sub(r"\1", written), span

@@ -1,6 +1,5 @@
 """A user's own labelled sentences: how many get their sense, and which do not."""
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ from tqdm import tqdm
 
 from metasense.store.errors import InputError, ResourceError, UnknownSenseError
 from metasense.store.io.tables import Columns
-from metasense.trainer.data.rows import read_rows
+from metasense.store.text.prose import Offsets
+from metasense.trainer.data.rows import read_rows, unmarked
 from metasense.trainer.evaluation.client import Client, Json
 from metasense.trainer.evaluation.measures import percent
 from metasense.trainer.evaluation.tables import Table
@@ -25,7 +25,6 @@ _COLUMNS = Columns(
     {"sentence": "text", "example": "text", "examples": "text", "term": "word", "lemma": "word"}
     | {"key": "sense", "sensekey": "sense", "id": "sense", "label": "sense"},
 )
-_MARKED = re.compile(r"\[\[(.+?)\]\]")
 _CONFIDENT = 0.5
 
 
@@ -49,9 +48,9 @@ class _Outcome:
         return "WordNet's senses" if in_wordnet else "other senses"
 
 
-def _target(cells: Mapping[str, str], text: str, wanted: Json | None) -> Json:
-    if marked := _MARKED.search(text):
-        return {"start": marked.start(), "end": marked.end() - 4}
+def _target(cells: Mapping[str, str], marked: Offsets | None, wanted: Json | None) -> Json:
+    if marked:
+        return {"start": marked[0], "end": marked[1]}
     if cells.get("start", "").isdecimal() and cells.get("end", "").isdecimal():
         return {"start": int(cells["start"]), "end": int(cells["end"])}
     if not (word := cells.get("word") or (wanted and wanted["lemma"].replace("_", " "))):
@@ -73,8 +72,8 @@ def _outcomes(
         texts = texts.split("|") if names["text"].lower() == "examples" else [texts]
     found: list[_Outcome] = []
     for written in map(str, texts):
-        text = _MARKED.sub(r"\1", written)
-        word = ask({"text": text, "targets": [_target(cells, written, wanted)]})[0]
+        text, marked = unmarked(written)
+        word = ask({"text": text, "targets": [_target(cells, marked, wanted)]})[0]
         found.append(
             _Outcome(f"line {line}" + f" ({len(found) + 1})" * bool(found), text, wanted, word)
         )

@@ -77,10 +77,10 @@ def read_treebank(path: Path) -> list[_Text]:
     return [text for text in texts if text.text]
 
 
-def marks(
+def _marks(
     text: _Text, answers: Sequence[Json], inventory: Inventory
-) -> Iterator[tuple[str, bool, int]]:
-    """For each word that is judged: the measure, whether it counts there, and its offset."""
+) -> Iterator[tuple[str, bool]]:
+    """For each word that is judged: the measure, and whether it counts there."""
     holder = {
         at: answer
         for answer in answers
@@ -104,13 +104,13 @@ def marks(
             if verb and inventory.senses(phrase := f"{verb.lemma}_{word.lemma}", "verb"):
                 kind = "adjacent" if number == word.verb + 1 else "split"
                 joined = sense_at(verb).get("lemma", "").startswith(phrase)
-                yield f"{kind} phrasal verbs joined", joined, word.start
+                yield f"{kind} phrasal verbs joined", joined
         elif word.tag in _CLOSED:
-            yield OVERANSWERED, bool(sense) and not in_phrase, word.start
+            yield OVERANSWERED, bool(sense) and not in_phrase
         elif word.tag in _OPEN and word.lemma[1:].isalpha() and inventory.senses(word.lemma, pos):
             exact = (sense.get("lemma"), sense.get("pos")) == (word.lemma, pos)
-            yield RIGHT, in_phrase or exact, word.start
-            yield UNANSWERED, not sense, word.start
+            yield RIGHT, in_phrase or exact
+            yield UNANSWERED, not sense
 
 
 def treebank_scores(client: Client, path: Path, inventory: Inventory) -> Table:
@@ -120,7 +120,7 @@ def treebank_scores(client: Client, path: Path, inventory: Inventory) -> Table:
         for text, words in zip(
             texts, tqdm(answers, path.name, len(texts), mininterval=1), strict=True
         ):
-            for measure, counts, _ in marks(text, words, inventory):
+            for measure, counts in _marks(text, words, inventory):
                 found[measure].append(counts)
     return {
         measure: {"percent": percent(np.array(hits)), "of": len(hits)}

@@ -8,7 +8,7 @@ from metasense.store.format.storage import BUNDLED_STORE, read_store
 from metasense.trainer.glossary.teaching import checked_entries, taught_senses
 
 GLOSSARY = Path(__file__).with_name("modern.csv")
-#: A modern sense must not take an old use; chosen on the development sentences and on SemCor.
+#: A modern sense must not take an old use; chosen on the development sentences.
 _WEIGHT = 0.25
 
 

@@ -1,7 +1,6 @@
 """From a glossary to a store: new senses are placed, and examples are kept as they are read."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -27,11 +26,11 @@ from metasense.store.text.prose import Offsets
 from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding_cache import open_encoder
+from metasense.trainer.data.rows import unmarked
 from metasense.trainer.glossary.entries import Entry, read_glossary
 from metasense.trainer.glossary.placing import Placer
 
 logger = logging.getLogger("metasense")
-_MARKED = re.compile(r"\[\[(.+?)\]\]")
 _MISSES_NAMED = 10
 
 
@@ -91,9 +90,9 @@ def _find_examples(entries: Sequence[Entry], lexicon: Lexicon) -> list[_Example]
     for at, entry in enumerate(entries):
         rows = set(inventory.synset_to_rows[inventory.synsets[inventory.key_to_row[entry.id]]])
         for written in entry.examples:
-            text, marked = _MARKED.sub(r"\1", written), _MARKED.search(written)
+            text, marked = unmarked(written)
             tokens = lexicon.read(text).tokens
-            spans = [(marked.start(), marked.end() - 4)] if marked else []
+            spans = [marked] if marked else []
             spans += [p.offsets for p in lexicon.phrases(tokens) if rows.intersection(p.rows)]
             spans += [t[:2] for t in tokens if rows.intersection(lexicon.candidates(t.form))]
             if spans:
@@ -160,7 +159,7 @@ def taught_senses(
         {entry.id: entry.definition for entry in entries if entry.definition},
         {
             entry.id: Taught(
-                tuple(_MARKED.sub(r"\1", example) for example in entry.examples),
+                tuple(unmarked(example)[0] for example in entry.examples),
                 np.concatenate([own[owners == at] for own in queries]),
                 entry.weight,
                 entry.hypernym,

@@ -12,6 +12,7 @@ from metasense.store.scoring.candidates import Candidates
 from metasense.store.scoring.contexts import Passage
 from metasense.store.scoring.heads import COLUMN
 from metasense.store.senses.lexicon import Lexicon
+from metasense.store.text.prose import Prose
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import Label, Lesson, Origin
 from metasense.trainer.data.syllabus import Shard
@@ -66,13 +67,14 @@ def _candidate_rows(label: Label, form: str, lexicon: Lexicon) -> Sequence[int]:
 
 def _lesson_exercises(
     lesson: Lesson,
+    prose: Prose,
     passage: Passage,
     states: Iterator[np.ndarray | None],
     queries: np.ndarray,
     lexicon: Lexicon,
     sense_weights: np.ndarray,
 ) -> Iterator[Exercise]:
-    prose, is_example = lexicon.read(lesson.text), lesson.origin is Origin.EXAMPLE
+    is_example = lesson.origin is Origin.EXAMPLE
     for at, (window, own_states) in enumerate(zip(passage.windows, states, strict=False)):
         here, word_ranges, sentence_ranges = passage.ranges_in(at)
         if not (labels := [lesson.labels[index] for index in here.tolist()]):
@@ -114,14 +116,19 @@ def make_exercises(
         queries = unit(np.sum([teacher.queries(shard) for teacher in teachers], axis=0))
         edges = np.cumsum([len(lesson.labels) for lesson in shard])[:-1]
         lexicon = student.lexicon
-        passages = [student.passage(lexicon.read(one.text), spans_of(one)) for one in shard]
+        proses = [lexicon.read(lesson.text) for lesson in shard]
+        passages = list(map(student.passage, proses, map(spans_of, shard)))
         windows = [passage.ids(window) for passage in passages for window in passage.windows]
         states = repeat(None) if settings.top_layers else iter(student.cache.encode(windows))
-        parts = zip(shard, passages, np.split(queries.astype(np.float16), edges), strict=True)
+        parts = zip(
+            shard, proses, passages, np.split(queries.astype(np.float16), edges), strict=True
+        )
         return [
             exercise
-            for lesson, passage, own in parts
-            for exercise in _lesson_exercises(lesson, passage, states, own, lexicon, sense_weights)
+            for lesson, prose, passage, own in parts
+            for exercise in _lesson_exercises(
+                lesson, prose, passage, states, own, lexicon, sense_weights
+            )
         ]
 
     return [

@@ -64,7 +64,7 @@ def compare(sides: Sequence[Side], question: Question, catalogue: Catalogue) -> 
     reader = sides[0].interpreter.tagger.reader
     # Rows that are hidden modern senses inform the comparison, unless a word has no others.
     has_senses = all(
-        rows and (question.modern or min(rows) < one.tagger.lexicon.inventory.first_modern)
+        rows and min(rows) < one.tagger.lexicon.inventory.rows_shown(question.modern)
         for one, analysis in read
         for rows in [analysis.mentions[0].rows]
     )

@@ -112,7 +112,7 @@ class Tagger:
         survey = survey.with_contexts(self._read(prose, survey.spans, strict=False))
         classes = self._classes(prose, survey.spans, survey.forms, survey.contexts)
         inventory = self._space.inventory
-        shown = len(inventory) if question.modern else inventory.first_modern
+        shown = inventory.rows_shown(question.modern)
         mentions, taken = self._phrase_mentions(survey, classes, shown)
         chances = function_word_chance(classes).tolist()
         likely = head.likely_function_word or head.sure_function_word

@@ -61,7 +61,7 @@ class Judge:
             scores.fit.tolist(),
             (scores.fit * analysis.absence).tolist(),
         )
-        hidden = len(self._inventory) if question.modern else self._inventory.first_modern
+        hidden = self._inventory.rows_shown(question.modern)
         words: list[Word] = []
         for mention, first, belief in zip(
             analysis.mentions, candidates.bounds.tolist(), beliefs, strict=False
