@@ -153,7 +153,7 @@ class CorpusSettings(_Table):
     hold_back_every: Annotated[int, Field(ge=2)] = 10
     prior_scale: Weight = 1.0
     wic_pairs: Literal["wordnet", "wic"] = "wordnet"
-    wic_sharpness: Annotated[float, Field(gt=0)] = 1.0
+    wic_sharpness: Annotated[float, Field(gt=0)] | Literal["dev"] = 1.0
     wic_features: Literal["all", "paper"] = "all"
     #: How often a word's sense is taken to be missing from the inventory.
     absent_share: Rate = 0.0
@@ -169,6 +169,13 @@ class Shares(_Table):
     variants: Share = 1.0
 
 
+class PartTeacher(_Table):
+    """One that is too slow to be asked about every lesson."""
+
+    name: str
+    lessons: Shares
+
+
 class TuningSettings(_Table):
     #: With none only the head is trained; or kept, if the first teacher has this very encoder.
     top_layers: Annotated[int, Field(ge=0)]
@@ -177,12 +184,18 @@ class TuningSettings(_Table):
     learning_rate: Annotated[float, Field(gt=0)] = 2e-4
     epochs: Annotated[float, Field(gt=0)] = 1.0
     #: Names of bundled readers, or stores. Their queries are averaged; the first gives the prior.
-    teachers: Annotated[tuple[str, ...], Field(min_length=1)]
+    teachers: Annotated[tuple[str | PartTeacher, ...], Field(min_length=1)]
     teacher_weight: Weight = 0.3
     class_weight: Weight = 0.3
     rare_sense_power: Share = 0.3
     pieces_in_a_batch: Count = 1536
     lessons: Shares = Shares()
+
+    @model_validator(mode="after")
+    def _every_lesson_has_a_teacher(self) -> Self:
+        if not isinstance(self.teachers[0], str):
+            raise ValueError("the first teacher teaches every lesson, so give only its name")
+        return self
 
 
 class ReaderSettings(_Table):

@@ -235,19 +235,21 @@ class Model:
         """What the store holds, and how it was made."""
         return self._description
 
-    def preload(self) -> Summary:
-        """Load now all that English would otherwise load on first use, and say what runs."""
+    def preload(self, *, neighbours: bool = True) -> Summary:
+        """Load now all that English would otherwise load on first use, and say what runs.
+
+        Without `neighbours`, their index is still left to the first search.
+        """
         if self._options.languages:
             self._languages().check_folder()
         with ThreadPoolExecutor(2) as pool:
-            starting, indexing = (
-                pool.submit(self._running_encoder),
-                pool.submit(self._nearest.index),
-            )
+            starting = pool.submit(self._running_encoder)
+            indexing = pool.submit(self._nearest.index) if neighbours else None
             self._lexicon()
             has_definitions = self._catalogue().check()
             self.sense(self._inventory.keys[0])
-            indexing.result()
+            if indexing:
+                indexing.result()
         encoder = None
         if scheduler := starting.result():
             self.disambiguate(_WARM_UP)

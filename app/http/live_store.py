@@ -31,9 +31,9 @@ def _stamp(path: Path) -> tuple[int, ...] | None:
     return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _load(options: Options, old: Model | None = None) -> Loaded:
+def _load(options: Options, old: Model | None, *, neighbours: bool) -> Loaded:
     model = Model(options, old)
-    summary = model.preload()
+    summary = model.preload(neighbours=neighbours)
     for lang in options.ready_languages:
         model.disambiguate("", lang=lang)
     return Loaded(model, summary)
@@ -42,10 +42,11 @@ def _load(options: Options, old: Model | None = None) -> Loaded:
 class LiveStore:
     """A request reads `current` once, so it is answered by one store from start to end."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, options: Options, *, will_fork: bool = False) -> None:
+        """The neighbours' index waits for the first search, unless workers are to share it."""
         self._options = options
         self._tried = _stamp(options.store)
-        self.current = _load(options)
+        self.current = _load(options, None, neighbours=will_fork)
         self.refusals = 0
         self._retired: weakref.WeakSet[Model] = weakref.WeakSet()
 
@@ -65,7 +66,8 @@ class LiveStore:
 
     def reload(self) -> None:
         try:
-            old, self.current = self.current, _load(self._options, self.current.model)
+            old = self.current
+            self.current = _load(self._options, old.model, neighbours=False)
         except (MetaSenseError, MemoryError) as error:
             self.refusals += 1
             logger.error("The new store is refused, and the old one goes on serving. %s", error)

@@ -63,7 +63,7 @@ def serve(options: Options, settings: Settings, host: str, port: int, workers: i
     with _claim(host, port) as claimed:
         # Loading makes a million objects that live for ever; collecting among them is wasted time.
         gc.disable()
-        app = create_app(LiveStore(options), settings)
+        app = create_app(LiveStore(options, will_fork=workers > 1), settings)
         gc.freeze()
         gc.enable()
         claimed.listen()

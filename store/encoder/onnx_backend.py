@@ -1,8 +1,7 @@
 """The CPU back end: ONNX Runtime over a graph assembled in memory."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -22,18 +21,23 @@ def _plain_name(name: str, model_type: str) -> str:
     return name.replace("Norm.gamma", "Norm.weight").replace("Norm.beta", "Norm.bias")
 
 
-@contextmanager
-def _published_weights(spec: EncoderSpec, model_type: str) -> Iterator[Callable[[str], np.ndarray]]:
+def _published_weights(spec: EncoderSpec, model_type: str) -> Callable[[str], np.ndarray]:
     if spec.own.is_whole:
-        yield dict[str, np.ndarray]().__getitem__
-        return
+        return dict[str, np.ndarray]().__getitem__
     path = hub.encoder_file(spec.name, spec.revision, "model.safetensors")
-    try:
-        with safe_open(path, "np") as weights:
-            names = {_plain_name(name, model_type): name for name in weights.keys()}  # noqa: SIM118
-            yield lambda name: weights.get_tensor(names[name]).astype(np.float32, copy=False)
-    except (SafetensorError, KeyError, OSError) as error:
-        raise hub.damaged_file(path, error) from error
+    names: dict[str, str] = {}
+
+    def read(name: str) -> np.ndarray:
+        # The file is mapped, and all that has been read of it counts as memory until it is closed.
+        try:
+            with safe_open(path, "np") as weights:
+                if not names:
+                    names.update({_plain_name(key, model_type): key for key in weights.keys()})  # noqa: SIM118
+                return np.asarray(weights.get_tensor(names[name]), np.float32)
+        except (SafetensorError, KeyError, OSError) as error:
+            raise hub.damaged_file(path, error) from error
+
+    return read
 
 
 class OnnxBackend:
@@ -45,9 +49,9 @@ class OnnxBackend:
         *,
         int8: bool,
     ) -> None:
-        with _published_weights(spec, config["model_type"]) as published:
-            builder = GraphBuilder(config, published, spec.own, int8=int8)
-            graph = builder.build(layers)
+        published = _published_weights(spec, config["model_type"])
+        builder = GraphBuilder(config, published, spec.own, int8=int8)
+        graph = builder.build(layers)
         options = onnxruntime.SessionOptions()
         # One call for each core is faster than all cores on one call.
         options.intra_op_num_threads = 1

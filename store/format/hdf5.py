@@ -1,6 +1,7 @@
 """Named, checksummed arrays in an HDF5 file. Only this module knows HDF5."""
 
 import hashlib
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,16 +50,15 @@ def write_arrays(path: Path, version: int, arrays: Arrays) -> None:
 
 def read_arrays(path: Path, newest: int) -> ArrayFile:
     """A version after `newest` is refused unread, since even its checksums may differ."""
-    arrays = {}
+    arrays, checks = {}, []
 
     def keep(name: str, node: Any) -> None:
         if isinstance(node, h5py.Dataset):
             arrays[name] = np.asarray(node[()])
-            if _checksum(arrays[name]) != node.attrs["sha256"]:
-                raise ValueError(f"{name} fails its checksum")
+            checks.append((name, hashing.submit(_checksum, arrays[name]), node.attrs["sha256"]))
 
     # One open file for both, so that the digest is of what was read even if it is replaced.
-    with path.open("rb") as raw:
+    with path.open("rb") as raw, ThreadPoolExecutor(1) as hashing:
         digest = hashlib.file_digest(raw, "sha256").hexdigest()
         with h5py.File(raw, "r") as file:
             if file.attrs.get("format") != _MARK:
@@ -71,4 +71,7 @@ def read_arrays(path: Path, newest: int) -> ArrayFile:
                     f"{newest}. Upgrade MetaSense."
                 )
             file.visititems(keep)
+    for name, found, written in checks:
+        if found.result() != written:
+            raise ValueError(f"{name} fails its checksum")
     return ArrayFile(version, arrays, digest)

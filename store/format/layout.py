@@ -5,6 +5,7 @@ names that it does not know, so a part that may be absent needs no new version.
 """
 
 import json
+import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -136,7 +137,7 @@ def read_space(group: Group) -> SenseSpace:
         header["inventory"],
         columns.lines("keys"),
         columns.lines("forms"),
-        columns.lines("parts_of_speech"),
+        list(map(sys.intern, columns.lines("parts_of_speech"))),
         columns.lines("synsets"),
         columns["numbers"].tolist(),
         {(form, pos): bases for form, pos, *bases in columns.json("irregular")},
@@ -186,9 +187,12 @@ def write_reader(name: str, reader: Reader, group: Group) -> None:
             "likely_function_word": classes.likely_function_word,
             "name": classes.sure_name,
             "bare_capital_odds": classes.bare_capital_odds,
+            "sense_evidence": classes.sense_evidence,
+            "opening_name": classes.sure_opening_name,
             "phrase": phrases.sure,
             "particle": phrases.sure_particle,
             "idiom": phrases.sure_idiom,
+            "noun_phrase": phrases.sure_noun,
             "least_confidence": reader.least_confidence,
         },
         "about": reader.about,
@@ -247,6 +251,8 @@ def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
             thresholds.get("likely_function_word"),
             thresholds.get("name", 0.0),
             thresholds.get("bare_capital_odds", 1.0),
+            thresholds.get("sense_evidence", 0.0),
+            thresholds.get("opening_name", 0.0),
         ),
         phrase_head=PhraseHead(
             _read_classifier(group / "phrases/classifier"),
@@ -254,6 +260,7 @@ def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
             thresholds["phrase"],
             thresholds.get("particle"),
             thresholds.get("idiom"),
+            thresholds.get("noun_phrase"),
         ),
         wic_head=WicHead(
             _read_classifier(group / "wic/with_senses"),

@@ -59,7 +59,8 @@ class Reader:
         prior = self.context_head.prior.copy()
         for row, taught in space.taught_by_row.items():
             prior[row] += np.log(taught.weight)
-        return Scorer(space, replace(self.context_head, prior=prior))
+        head = replace(self.context_head, prior=prior)
+        return Scorer(space, head, self.class_head.sense_evidence)
 
     def extended(self, inventory: Inventory, kept: int) -> "Reader":
         """For an inventory whose first `kept` senses it knows; the others are a glossary's."""

@@ -7,10 +7,12 @@ from itertools import chain
 
 import numpy as np
 
-from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
 from metasense.store.senses.lexicon import fold
 
 CUE_COUNT = 4
+_DEGREES = ("er", "est", "worse", "worst")
+_ADJ = PARTS_OF_SPEECH.index("adj")
 
 
 @dataclass(frozen=True)
@@ -28,21 +30,17 @@ class Candidates:
     def of(
         cls, inventory: Inventory, words: Sequence[str], rows: Sequence[Sequence[int]]
     ) -> "Candidates":
-        cues = []
-        for word, senses in zip(words, rows, strict=True):
-            lower, folded = word.islower(), fold(word)
-            graded = folded.endswith(("er", "est", "worse", "worst"))
-            for row in senses:
-                lemma = inventory.lemmas[row]
-                proper = inventory.forms[row] != lemma
-                exact = lemma == folded
-                is_degree = exact and graded and inventory.parts_of_speech[row] == "adj"
-                cues.append((proper and lower, proper and not lower, exact, is_degree))
-        return cls(
-            np.fromiter(chain.from_iterable(rows), np.int64),
-            np.cumsum([0, *map(len, rows)]),
-            np.array(cues, np.float32).reshape(-1, CUE_COUNT),
-        )
+        sizes = list(map(len, rows))
+        flat = list(chain.from_iterable(rows))
+        chosen, owners = np.array(flat, np.int64), np.repeat(np.arange(len(sizes)), sizes)
+        folded, lemmas = list(map(fold, words)), inventory.lemmas
+        lower = np.array(list(map(str.islower, words)), bool)[owners]
+        graded = np.array([form.endswith(_DEGREES) for form in folded], bool)[owners]
+        pairs = zip(flat, owners.tolist(), strict=True)
+        exact = np.array([lemmas[row] == folded[owner] for row, owner in pairs], bool)
+        proper, is_adj = inventory.has_capitals[chosen], inventory.pos_numbers[chosen] == _ADJ
+        cues = [proper & lower, proper & ~lower, exact, exact & graded & is_adj]
+        return cls(chosen, np.cumsum([0, *sizes]), np.array(cues, np.float32).T.copy())
 
     def __len__(self) -> int:
         return len(self.bounds) - 1

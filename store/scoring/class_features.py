@@ -15,16 +15,12 @@ from metasense.store.text.closed_classes import role
 from metasense.store.text.prose import Offsets, Prose, Role
 
 SPELLING_FEATURES = 22
-#: The column that tells of a capital inside a sentence that is no headline.
-_CHOSEN_CAPITAL = 14
+_CHOSEN_CAPITAL, _OPENING_CAPITAL = 14, 21
 #: The features stand beside a unit vector, whose entries are small.
 _SCALE = 0.25
 _LATER_WORD = re.compile(r"(?<=[^\w'-])[^\W\d_]{3,}")
 _CAPITAL_BEFORE = re.compile(r"\b[A-Z]\w*\.?[ -]$")
 _CAPITAL_AFTER = re.compile(r"[ -][A-Z]\w")
-_DETERMINER_BEFORE = re.compile(
-    r"(?i)(?:\b(?:an?|the|this|these|each|any|my|your|his|her|its|our|their)|'s|[:\"(*-]) *$"
-)
 _WORD = re.compile(r"[^\W_]+(?:'\w+)?")
 _REMEMBERED_WORDS = 50_000
 _SAMPLED_CHARACTERS = 400
@@ -41,15 +37,13 @@ def is_beside_a_capital(text: str, start: int, end: int) -> bool:
     return bool(before or _CAPITAL_AFTER.match(text, end))
 
 
-def bare_capitals(prose: Prose, spans: Sequence[Offsets], features: np.ndarray) -> np.ndarray:
-    """Which words stand as names do: capitalised inside a sentence, alone, with no determiner."""
-    text, marks = prose.plain.source, features[:, _CHOSEN_CAPITAL] > _SCALE / 2
-    for at in np.flatnonzero(marks).tolist():
-        start, end = spans[at]
-        determined = _DETERMINER_BEFORE.search(text, max(0, start - 10), start)
-        alone = not is_beside_a_capital(text, start, end)
-        marks[at] = text[start:end].istitle() and alone and not determined
-    return marks
+def has_chosen_capital(features: np.ndarray) -> np.ndarray:
+    """Which words have a capital inside a sentence that is no headline."""
+    return features[:, _CHOSEN_CAPITAL] > _SCALE / 2
+
+
+def opens_with_capital(features: np.ndarray) -> np.ndarray:
+    return features[:, _OPENING_CAPITAL] > 0
 
 
 class SpellingFeatures:

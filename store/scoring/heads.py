@@ -110,6 +110,10 @@ class WordClassHead:
     sure_name: float = 0.0
     #: Multiplies the odds of a name or a proper noun, for a word that stands as names do.
     bare_capital_odds: float = 1.0
+    #: A class's probability is multiplied by its senses' summed odds, to this power.
+    sense_evidence: float = 0.0
+    #: A capital that opens a sentence says nothing, so such a word must be this likely a name.
+    sure_opening_name: float = 0.0
 
     def probabilities(self, words: np.ndarray, spelling: np.ndarray) -> np.ndarray:
         """(uses, classes). A class that the classifier does not know gets 0."""
@@ -118,19 +122,6 @@ class WordClassHead:
         known = softmax(logits).clip(self.least_probability)
         found[:, [COLUMN[word_class] for word_class in self.classes]] = known
         return found
-
-    def favouring_names(self, classes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
-        """No corpus of ours has many names that are also words, as Docker and Rust are."""
-        if self.bare_capital_odds == 1:
-            return classes
-        classes, names = classes.copy(), [COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]]
-        classes[np.ix_(chosen, np.array(names))] *= self.bare_capital_odds
-        classes[chosen] /= classes[chosen].sum(axis=1, keepdims=True)
-        return classes
-
-
-def function_word_chance(classes: np.ndarray) -> np.ndarray:
-    return np.asarray(classes[:, COLUMN[WordClass.FUNCTION_WORD] :].sum(axis=1))
 
 
 @dataclass(frozen=True)
@@ -144,8 +135,10 @@ class PhraseHead:
     sure: float
     #: The same for a verb and its particle, beside it or not. None: as for other phrases.
     sure_particle: float | None = None
-    #: And for a long phrase, or one with "one's", whose words seldom meet by chance.
+    #: And for words that seldom meet by chance: see `is_unmistakable`.
     sure_idiom: float | None = None
+    #: And for a noun. SemCor leaves apart many that WordNet took in only later.
+    sure_noun: float | None = None
 
 
 @dataclass(frozen=True)

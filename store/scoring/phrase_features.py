@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from metasense.store.scoring.candidates import Candidates
+from metasense.store.scoring.heads import PhraseHead
 from metasense.store.scoring.scorer import Scorer
 from metasense.store.scoring.survey import Survey
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
@@ -18,8 +19,24 @@ def has_particle(phrase: Phrase, survey: Survey, inventory: Inventory) -> bool:
     return len(phrase.tokens) == 2 and last.form.lower() in PARTICLES and is_verb
 
 
-def is_idiom(phrase: Phrase, inventory: Inventory) -> bool:
-    return len(phrase.tokens) > 3 or "one's" in inventory.lemmas[phrase.rows[0]]
+def is_unmistakable(phrase: Phrase, written: str, inventory: Inventory) -> bool:
+    """A long phrase, one with "one's", or a name with the very capitals that WordNet gives it."""
+    if len(phrase.tokens) > 3 or "one's" in inventory.lemmas[phrase.rows[0]]:
+        return True
+    spelled = written.replace(" ", "_")
+    return not written.islower() and any(inventory.forms[row] == spelled for row in phrase.rows)
+
+
+def least_chance(head: PhraseHead, survey: Survey, at: int, inventory: Inventory) -> float:
+    """What the classifier must give the survey's phrase `at` for it to be joined."""
+    phrase, sure = survey.phrases[at], None
+    if is_unmistakable(phrase, survey.forms[survey.first_phrase + at], inventory):
+        sure = head.sure_idiom
+    elif has_particle(phrase, survey, inventory):
+        sure = head.sure_particle
+    elif inventory.parts_of_speech[phrase.rows[0]] == "noun":
+        sure = head.sure_noun
+    return sure or head.sure
 
 
 def _shape(inventory: Inventory, written: str, rows: Sequence[int]) -> list[bool]:

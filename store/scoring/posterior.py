@@ -2,7 +2,8 @@
 
     P(sense) = P(its word class) * softmax(temperature * cosine + prior + cues)
 
-The softmax is over the use's candidates of that class. Arrays have one entry for each
+The softmax is over the use's candidates of that class. A class's probability is the word
+classifier's, moved towards the classes whose senses score well. Arrays have one entry for each
 candidate, and are NumPy's or, given another `Arithmetic`, another library's.
 """
 
@@ -48,6 +49,8 @@ class ClassSupport(NamedTuple):
     word_class: Array
     #: The probability that the word is of a class that may carry the candidate.
     probability: Array
+    #: See `WordClassHead.sense_evidence`.
+    sense_evidence: float = 0.0
 
 
 def posterior(
@@ -65,6 +68,14 @@ def posterior(
     # A reader knows the cues of its day, and newer ones stand after those.
     logits = temperature * cosines + (prior + cues[:, : len(cue_weights)] @ cue_weights)
     groups = owners if support is None else owners * len(COLUMN) + support.word_class
-    raised = arithmetic.exp(logits - arithmetic.peaks(logits, groups))
-    within = raised / arithmetic.totals(raised, groups)
-    return within if support is None else within * support.probability
+    peaks = arithmetic.peaks(logits, groups)
+    raised = arithmetic.exp(logits - peaks)
+    totals = arithmetic.totals(raised, groups)
+    if support is None:
+        return raised / totals
+    joint = raised / totals * support.probability
+    if not support.sense_evidence:
+        return joint
+    strength = totals * arithmetic.exp(peaks - arithmetic.peaks(logits, owners))
+    moved = joint * strength**support.sense_evidence
+    return moved * arithmetic.totals(joint, owners) / arithmetic.totals(moved, owners)

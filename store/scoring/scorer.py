@@ -55,6 +55,8 @@ class Scores:
 class Scorer:
     space: SenseSpace
     context_head: ContextHead
+    #: See `WordClassHead.sense_evidence`.
+    sense_evidence: float = 0.0
 
     def __call__(self, standardised: Contexts, candidates: Candidates) -> Scores:
         """For uses whose part of speech is known."""
@@ -112,7 +114,8 @@ class Scorer:
         apart = (has_common & as_listed & ~vouched)[owners]
         column = np.where(proper & apart, _PROPER, column)
         either = (noun & ~apart) * classes[owners, _PROPER]
-        return ClassSupport(column, classes[owners, column] + either + as_name)
+        probability = classes[owners, column] + either + as_name
+        return ClassSupport(column, probability, self.sense_evidence)
 
     def belief(self, scores: Scores, use: int) -> Belief:
         matches = scores.matches

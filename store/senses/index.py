@@ -7,7 +7,7 @@ from metasense.store.senses.vectors import SenseVectors
 _EXACT_UP_TO = 5000
 _SENSES_IN_A_CELL = 400
 _TRAINING_STRIDE = 8
-_ROWS_AT_ONCE = 16_384
+_ROWS_AT_ONCE = 4096
 #: Cells to scan for ten neighbours. More neighbours lie further out, and need more.
 _PROBES = 20
 _SPARE_PROPOSALS = 16

@@ -1,8 +1,8 @@
 """The sense inventory: which senses exist, what they are called, and how to find them."""
 
+import operator
 import re
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -11,6 +11,7 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from metasense.store.errors import InputError, UnknownSenseError
+from metasense.store.senses.row_groups import RowGroups
 
 Pos = Literal["noun", "verb", "adj", "adv"]
 PARTS_OF_SPEECH: tuple[Pos, ...] = get_args(Pos)
@@ -73,7 +74,7 @@ class Inventory:
 
     @cached_property
     def lemmas(self) -> list[str]:
-        return [form.lower() for form in self.forms]
+        return [form if form.islower() else form.lower() for form in self.forms]
 
     @cached_property
     def key_to_row(self) -> dict[str, int]:
@@ -96,33 +97,25 @@ class Inventory:
         return len(self) if modern else self.first_modern
 
     @cached_property
-    def lemma_to_rows(self) -> dict[str, list[int]]:
+    def lemma_to_rows(self) -> RowGroups:
         """Every lemma's senses, by part of speech and then by sense number."""
-        found = defaultdict(list)
-        for row, lemma in enumerate(self.lemmas):
-            found[lemma].append(row)
+        lemmas, aliased = list(self.lemmas), list[int]()
         for key, forms in self.aliases.items():
             row = self.row_of_key(key)
-            for lemma in {form.lower() for form in forms} - {self.lemmas[row]}:
-                found[lemma].append(row)
-        for rows in found.values():
-            if len(rows) > 1:
-                rows.sort(key=self._dictionary_order)
-        return dict(found)
+            others = {form.lower() for form in forms} - {self.lemmas[row]}
+            lemmas += others
+            aliased += [row] * len(others)
+        rows = np.append(np.arange(len(self)), np.array(aliased, np.int64))
+        unknown_last = self.pos_numbers % (len(PARTS_OF_SPEECH) + 1)
+        return RowGroups(lemmas, rows, (np.array(self.numbers)[rows], unknown_last[rows]))
 
     @cached_property
-    def synset_to_rows(self) -> dict[str, list[int]]:
-        found = defaultdict(list)
-        for row, synset in enumerate(self.synsets):
-            found[synset].append(row)
-        return dict(found)
+    def synset_to_rows(self) -> RowGroups:
+        return RowGroups(self.synsets, np.arange(len(self)))
 
     def prepare(self) -> None:
         """Make now the tables that answering a text needs."""
         _ = self.synset_to_rows, self.names_one_thing, self.is_proper_noun
-
-    def _dictionary_order(self, row: int) -> tuple[int, int]:
-        return (*PARTS_OF_SPEECH, "").index(self.parts_of_speech[row]), self.numbers[row]
 
     def is_own(self, row: int) -> bool:
         """Whether the sense is a user's own rather than WordNet's."""
@@ -131,24 +124,28 @@ class Inventory:
     @cached_property
     def names_one_thing(self) -> np.ndarray:
         """Whether a name may carry the sense. Cook may be anyone; Abraham Lincoln may not."""
-        marks = np.array(["_" in form and not form.islower() for form in self.forms], bool)
+        marks, capitalised = np.zeros(len(self), bool), np.flatnonzero(self.has_capitals).tolist()
+        marks[capitalised] = ["_" in self.forms[row] for row in capitalised]
         marks[self.first_own : self.first_modern] = True
         marks[self.first_modern :] = [not f.islower() for f in self.forms[self.first_modern :]]
         return marks
 
     @cached_property
+    def has_capitals(self) -> np.ndarray:
+        return np.fromiter(map(operator.ne, self.forms, self.lemmas), bool, len(self))
+
+    @cached_property
     def is_proper_noun(self) -> np.ndarray:
         """Whether WordNet writes the sense with a capital."""
-        capitals = np.array(list(map(str.__ne__, self.forms, self.lemmas)), bool)
         return np.asarray(
-            capitals & (self.pos_numbers == 0) & (np.arange(len(self)) < self.first_own)
+            self.has_capitals & (self.pos_numbers == 0) & (np.arange(len(self)) < self.first_own)
         )
 
     @cached_property
     def pos_numbers(self) -> np.ndarray:
         """Each sense's place in `PARTS_OF_SPEECH`, or -1."""
-        numbers: dict[str, int] = {pos: at for at, pos in enumerate(PARTS_OF_SPEECH)}
-        return np.array([numbers.get(pos, -1) for pos in self.parts_of_speech], np.int64)
+        numbers: dict[str, int] = {pos: at for at, pos in enumerate(PARTS_OF_SPEECH)} | {"": -1}
+        return np.fromiter(map(numbers.__getitem__, self.parts_of_speech), np.int64, len(self))
 
     @cached_property
     def first_own(self) -> int:
@@ -168,9 +165,10 @@ class Inventory:
         return replace(self, version=version, aliases=aliases, **columns)
 
     def senses(self, lemma: str, pos: str | None = None) -> list[int]:
-        if (rows := self.lemma_to_rows.get(lemma)) is None:
+        if lemma not in self.lemma_to_rows:
             return []
-        return [row for row in rows if pos is None or self.parts_of_speech[row] == pos]
+        rows, parts = self.lemma_to_rows[lemma], self.parts_of_speech
+        return rows if pos is None else [row for row in rows if parts[row] == pos]
 
     def citation(self, row: int) -> str:
         """The lemma as an answer gives it."""

@@ -98,19 +98,33 @@ class Lexicon:
         self.candidates = lru_cache(_REMEMBERED_WORDS)(self._candidates)
         self.misspelt = lru_cache(_REMEMBERED_WORDS)(self._senses_if_misspelt)
         self._plain_senses = lru_cache(_REMEMBERED_WORDS)(lambda w: self._word_senses(fold(w)))
-        self._may_open = lru_cache(_REMEMBERED_WORDS)(
-            lambda word: any(self._is_opening(base) for base, _ in self._readings(word))
-        )
+        self._bases = lru_cache(_REMEMBERED_WORDS)(self._base_forms)
+        self._may_go_on = lru_cache(_REMEMBERED_WORDS)(self._may_open_with)
         self._readings = lru_cache(_REMEMBERED_WORDS)(self._word_readings)
 
     def _phrases_opening_with(self, first: str) -> tuple[dict[str, list[str]], set[str]]:
         """Such lemmas by their words, and every run of words that opens one of them."""
         lemmas, openings = defaultdict(list), set[str]()
         for lemma in self._by_first_word.get(first, ()):
-            if len(words := self._word.findall(lemma)) > 1:
-                lemmas[" ".join(words)].append(lemma)
-                openings.update(" ".join(words[:at]) for at in range(1, len(words)))
+            plain = lemma.replace("_", "").isalpha() and lemma.isascii()
+            words = " ".join(
+                lemma.replace("_", " ").split() if plain else self._word.findall(lemma)
+            )
+            if " " in words:
+                lemmas[words].append(lemma)
+                while (words := words.rpartition(" ")[0]) and words not in openings:
+                    openings.add(words)
         return dict(lemmas), openings
+
+    def _may_open_with(self, first: str, second: str) -> bool:
+        """A quick test that spares most words a search. It errs only towards yes."""
+        return any(
+            f"{opening} {base}" in table
+            for opening, _ in self._readings(first)
+            for table in self._phrase_table(opening.partition(" ")[0])
+            if table
+            for base, _ in self._readings(second)
+        )
 
     def _is_opening(self, words: str) -> bool:
         return words in self._phrase_table(words.partition(" ")[0])[1]
@@ -142,19 +156,25 @@ class Lexicon:
         tokens = [Token(0, 0, word, "-", Role.CONTENT) for word in words]
         return any(len(phrase.tokens) == len(words) for phrase in self._phrases_from(tokens, 0))
 
-    def _base_forms(self, form: str, pos: Pos) -> list[str]:
-        """`form` itself and all that it may inflect: "saw" is both saw and see."""
-        bases = self.inventory.irregular.get((form, pos)) or regular_stems(form, pos)
-        return [base for base in dict.fromkeys([form, *bases]) if self.inventory.senses(base, pos)]
+    def _base_forms(self, form: str) -> list[tuple[str, Pos, list[int]]]:
+        """`form` itself and all that it may inflect, with their senses: "saw" is saw and see."""
+        inventory, found = self.inventory, []
+        for pos in PARTS_OF_SPEECH:
+            bases = inventory.irregular.get((form, pos)) or regular_stems(form, pos)
+            for base in dict.fromkeys([form, *bases]) if bases else (form,):
+                if rows := inventory.senses(base, pos):
+                    found.append((base, pos, rows))
+        return found
 
     def _candidates(self, written: str) -> tuple[int, ...]:
         """The senses of every lemma, of any part of speech, that `written` may be a form of."""
         form = fold(written)
         rows = self._word_senses(form)
-        words = [word.span() for word in WORD.finditer(form)]
-        for phrase in self._phrases_from(tokens_as_written(form.replace("_", " "), words), 0):
-            if len(phrase.tokens) == len(words):
-                rows += phrase.rows
+        if not (form.isascii() and form.isalpha()):
+            words = [word.span() for word in WORD.finditer(form)]
+            for phrase in self._phrases_from(tokens_as_written(form.replace("_", " "), words), 0):
+                if len(phrase.tokens) == len(words):
+                    rows += phrase.rows
         bare = form.removesuffix("'s").strip(".'\"_,;:!?()[]“”‘")
         for respelled in (bare, f"{bare}.", bare.replace("-", "").replace("_", "")):
             rows = rows or self._word_senses(respelled)
@@ -191,21 +211,15 @@ class Lexicon:
         return tuple(*meant.values()) if len(meant) == 1 else ()
 
     def _word_senses(self, form: str) -> list[int]:
-        return [
-            row
-            for pos in PARTS_OF_SPEECH
-            for base in self._base_forms(form, pos)
-            for row in self.inventory.senses(base, pos)
-        ]
+        return [row for _, _, rows in self._bases(form) for row in rows]
 
     def _word_readings(self, written: str) -> list[tuple[str, Pos | None]]:
         """A word as it stands, then each base form with the part of speech that it implies."""
         form = fold(written)
         inflected = [
             (base, pos)
-            for pos in PARTS_OF_SPEECH[:2]
-            for base in self._base_forms(form, pos)
-            if base != form
+            for base, pos, _ in self._bases(form)
+            if base != form and pos in PARTS_OF_SPEECH[:2]
         ]
         for pos in PARTS_OF_SPEECH[:2] if self._own_words else ():
             inflected += [(s, pos) for s in regular_stems(form, pos) if s in self._own_words]
@@ -218,7 +232,8 @@ class Lexicon:
         found = [
             phrase
             for first in run
-            if self._may_open(tokens[first].form)
+            if first + 1 < len(tokens)
+            and self._may_go_on(tokens[first].form, tokens[first + 1].form)
             for phrase in self._phrases_from(tokens, first)
         ]
         return found + list(self._split_verbs(tokens, run)) if self.rules.full_grammar else found

@@ -2,35 +2,57 @@
 
 import codecs
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Pos, parse_pos
-from metasense.store.senses.wordnet import MARKER, POS_OF_KEY_TYPE, damaged, read_file, split_gloss
+from metasense.store.senses.wordnet import (
+    MARKER,
+    POS_OF_KEY_TYPE,
+    damaged,
+    definition_in,
+    read_file,
+    split_gloss,
+)
+
+_BLOCK_BYTES = 2048
 
 
-@dataclass(frozen=True)
-class Article:
-    definition: str
-    examples: tuple[str, ...]
+class Article(NamedTuple):
+    gloss: str
     #: How often the corpora behind WordNet were tagged with the sense.
     frequency: int
 
+    @property
+    def definition(self) -> str:
+        return definition_in(self.gloss)
 
-def _lines_starting(content: bytes, opening: bytes) -> Iterator[str]:
-    lo, hi = 0, len(content)
-    while lo < hi:
-        start = content.rfind(b"\n", 0, (lo + hi) // 2) + 1
-        if content[start : start + len(opening)] < opening:
-            lo = content.index(b"\n", start) + 1
-        else:
-            hi = start
-    while content.startswith(opening, lo):
-        end = content.index(b"\n", lo)
-        yield content[lo:end].decode(errors="replace")
-        lo = end + 1
+    @property
+    def examples(self) -> tuple[str, ...]:
+        return split_gloss(self.gloss)[1]
+
+
+class _SortedLines:
+    def __init__(self, content: bytes) -> None:
+        self.content = content = b"\n" + content.removeprefix(codecs.BOM_UTF8).rstrip() + b"\n"
+        # One line in every so many bytes is a landmark, and a search runs from one to the next.
+        breaks = {content.rfind(b"\n", 0, at) for at in range(1, len(content), _BLOCK_BYTES)}
+        self._breaks = [*sorted(breaks), len(content)]
+        self._landmarks = [
+            content[at + 1 : content.find(b"\n", at + 1)][:99] for at in sorted(breaks)
+        ]
+
+    def starting(self, opening: str) -> Iterator[str]:
+        content, wanted = self.content, f"\n{opening}".encode()
+        after = bisect_left(self._landmarks, wanted[1:])
+        lo, hi = self._breaks[max(after - 1, 0)], self._breaks[after] + len(wanted)
+        at = content.find(wanted, lo, hi)
+        while at >= 0 and content.startswith(wanted, at):
+            start, at = at + 1, content.index(b"\n", at + 1)
+            yield content[start:at].decode(errors="replace")
 
 
 def _pos_of(key: str) -> Pos:
@@ -42,34 +64,32 @@ class WordNetLookup:
 
     def __init__(self, source: Path) -> None:
         self._source = source
-        self._file = cache(
-            lambda name: read_file(source, name).removeprefix(codecs.BOM_UTF8).rstrip() + b"\n"
-        )
+        self._file = cache(lambda name: _SortedLines(read_file(source, name)))
 
     def check(self) -> None:
         """Find now the damage that would otherwise be met at some later look-up."""
-        index = self._file("index.sense")
+        index = self._file("index.sense").content
         for pos in PARTS_OF_SPEECH:
             types = "".join(kind for kind, of in POS_OF_KEY_TYPE.items() if of == pos)
             if offsets := re.findall(rf"%[{types}]\S+ (\d{{8}})".encode(), index):
                 self._synset(pos, max(offsets).decode())
 
-    def _synset(self, pos: Pos, offset: str) -> tuple[list[str], str]:
+    def _synset(self, pos: Pos, offset: str) -> tuple[str, str]:
         """Its fields and its gloss."""
-        for line in _lines_starting(self._file(f"data.{pos}"), f"{offset} ".encode()):
+        for line in self._file(f"data.{pos}").starting(f"{offset} "):
             fields, bar, gloss = line.partition("|")
             if bar:
-                return fields.split(), gloss.strip()
+                return fields, gloss.strip()
         raise damaged(self._source, f"data.{pos}", LookupError(f"it lacks the synset {offset}"))
 
     def _indexed(self, opening: str) -> list[list[str]]:
         """Each as its key, offset, number and count."""
-        lines = _lines_starting(self._file("index.sense"), opening.encode())
+        lines = self._file("index.sense").starting(opening)
         return [fields for fields in map(str.split, lines) if len(fields) == 4]
 
     def article(self, key: str) -> Article | None:
         for _, offset, _, count in self._indexed(f"{key} "):
-            return Article(*split_gloss(self._synset(_pos_of(key), offset)[1]), int(count))
+            return Article(self._synset(_pos_of(key), offset)[1], int(count))
         return None
 
     def links(self, key: str) -> Iterator[tuple[str, str]]:
@@ -87,7 +107,7 @@ class WordNetLookup:
 
     def _parts(self, pos: Pos, offset: str) -> tuple[list[str], list[str]]:
         """A synset's lemmas, and four fields for each of its pointers."""
-        fields = self._synset(pos, offset)[0]
+        fields = self._synset(pos, offset)[0].split()
         after = 4 + 2 * int(fields[3], 16)
         words = [MARKER.sub("", word).lower() for word in fields[4:after:2]]
         return words, fields[after + 1 : after + 1 + 4 * int(fields[after])]

@@ -91,11 +91,15 @@ def _sense_index(source: Path) -> Iterator[tuple[str, Place, int]]:
         raise damaged(source, "index.sense", error) from error
 
 
+def definition_in(gloss: str) -> str:
+    match = '"' in gloss and _FIRST_EXAMPLE.search(gloss)
+    return (gloss[: match.start()] if match else gloss).rstrip(" ;:")
+
+
 def split_gloss(gloss: str) -> tuple[str, tuple[str, ...]]:
     """The definition and the examples."""
-    match = _FIRST_EXAMPLE.search(gloss)
-    cut = match.start() if match else len(gloss)
-    return gloss[:cut].rstrip(" ;:"), tuple(map(str.strip, re.findall(r'"([^"]+)"', gloss[cut:])))
+    definition = definition_in(gloss)
+    return definition, tuple(map(str.strip, re.findall(r'"([^"]+)"', gloss[len(definition) :])))
 
 
 def index_sha256(source: Path) -> str:

@@ -10,11 +10,12 @@ _NEVER_CONTENT = frozenset(
     its itself we us our ours ourselves they them their theirs themselves oneself
     u ur ya ye thou thee thy thine em
     somebody someone something anybody anyone anything everybody everyone everything nobody
+    nothing none
     who whom whose which what whoever whatever whichever how when where why whenever wherever
     and or nor but if because although whether unless than whereas lest
     of to at by for from with into onto upon as against among amongst amid during until toward
     towards without via per despite beside versus vs
-    would could should shall ought cannot not n't 't 's 'll 'd 're 've 'm
+    would could should shall ought cannot n't 't 's 'll 'd 're 've 'm
     im ive youre youve youll theyre theyve weve hes shes thats theres whats
     dont doesnt didnt isnt arent wasnt werent hasnt havent hadnt couldnt wouldnt shouldnt aint
     """.split()
@@ -27,9 +28,13 @@ _EITHER = frozenset(
     behind below beneath besides between beyond down except in inside like minus near off on
     opposite out outside over past plus round since through throughout till under underneath
     unlike up within
-    all any both either neither no none nothing one some such half mine
+    all any both either neither no not one some such half mine
     so though while once yet there yes oh ah hey hi hello please well ok okay um uh yeah wow
     """.split()
+)
+#: WordNet defines these in their everyday use, so a caller who points at one gets that sense.
+QUANTIFIERS = frozenset(
+    "all another any both each every half neither no none nothing some such".split()
 )
 PREFIXES = frozenset(
     """anti bi co de dis ex inter intra mid mis multi neo non post pre pro pseudo quasi re semi

@@ -51,6 +51,11 @@ SOME_WORDS = [
     ("The ﬁre reached the oﬃce ﬂoor.", {"ﬁre": "fire", "oﬃce": "office", "ﬂoor": "floor"}),
     ("They were runnin'.", {"runnin'": "run"}),
     ("I recomend the auhtority.", {"recomend": "recommend", "auhtority": "authority"}),
+    ("The peopel wrok seperately.", {"peopel": "people", "wrok": "work", "seperately": "separately"}),
+    ("He does not smoke.", {"not": "not"}),
+    ("The Department of Labor replied.", {"Department of Labor": "department_of_labor"}),
+    ("It improves their quality of life.", {"quality of life": "quality_of_life"}),
+    ("Hope you enjoy the trip", {"Hope": "hope"}),
     ("They were zorbling.", {"zorbling": None}),
     ("The best services", {"best": "good", "services": "service"}),
     ("so baaad", {"baaad": "bad"}),
@@ -72,6 +77,7 @@ NO_SENSE = [
     ("I'm late.", "'m"),
     ("Let's eat.", "'s"),
     ("We waited but nobody called.", "nobody"),
+    ("We found nothing there.", "nothing"),
     ("Shares fell after the virus hit.", "after"),
     ("The ex-director left.", "ex"),
     ("She turned the offer down.", "down"),
@@ -99,6 +105,12 @@ def test_grammar_gets_no_sense(reader, text, written):
 def test_a_function_word_that_is_asked_for_says_so(reader):
     (word,) = reader.disambiguate("I can't go.", ["can"])
     assert (word.sense, word.reason_code) == (None, "function_word")
+
+
+@pytest.mark.parametrize("word", ["Each", "another", "some"])
+def test_a_quantifier_that_is_asked_for_gets_its_everyday_sense(reader, word):
+    (found,) = reader.disambiguate("Each child took another apple and some nuts.", [word])
+    assert (found.lemma, found.sense.pos) == (word.lower(), "adj")
 
 
 def test_a_short_query_is_answered_in_full(reader):

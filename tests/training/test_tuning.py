@@ -30,13 +30,13 @@ def teacher(world, tmp_path_factory):
     return folder / "s.h5"
 
 
-def made(world, teacher, way, out):
+def made(world, teacher, way, out, others=()):
     tuning = {"learning_rate": 2e-3, "epochs": 6, "pieces_in_a_batch": 200}
     values = {
         "reader": {"name": "new", "space": teacher},
         "encoder": {"name": str(world.encoder), "layers": [3], "packed_pieces": 0},
         "corpus": {"development": "semeval2007", "hold_back_every": 4, "absent_share": 0.02},
-        "tuning": tuning | WAYS[way] | {"teachers": [str(teacher)]},
+        "tuning": tuning | WAYS[way] | {"teachers": [str(teacher), *others]},
     }
     train_reader(checked_recipe(values, "test"), world.places, "cpu", out, with_space=True)
     return read_store(out).default_reader
@@ -81,3 +81,16 @@ def test_a_killed_run_goes_on_to_the_same_weights(world, teacher, tmp_path, monk
         made(world, teacher, "adapter", tmp_path / "b.h5")
     assert made(world, teacher, "adapter", tmp_path / "b.h5").encoder.own == unbroken.encoder.own
     assert saved[:2] == [3, 6]
+
+
+def test_a_part_teacher_is_asked_only_about_its_lessons(world, teacher, tmp_path):
+    alone = made(world, teacher, "adapter", tmp_path / "alone.h5").encoder.own
+    made(world, teacher, "whole", tmp_path / "other.h5")
+
+    def taught(share):
+        lessons = dict.fromkeys(["corpus", "examples", "modern", "variants"], share)
+        other = {"name": str(tmp_path / "other.h5"), "lessons": lessons}
+        return made(world, teacher, "adapter", tmp_path / f"{share}.h5", [other]).encoder.own
+
+    assert taught(0) == alone
+    assert taught(1) != alone

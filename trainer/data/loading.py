@@ -62,7 +62,8 @@ def load_data(settings: CorpusSettings, places: Places) -> TrainingData:
     datasets = Datasets(places.data)
     corpus = datasets.corpus(settings.name)
     development = datasets.corpus(settings.development) if settings.development else None
-    wic = datasets.wic() if settings.examples or settings.wic_pairs == "wic" else None
+    needs_wic = settings.wic_pairs == "wic" or settings.wic_sharpness == "dev"
+    wic = datasets.wic() if settings.examples or needs_wic else None
     held_out = held_out_sentences(wic) if wic else set()
     logger.info("Reading WordNet and %s", corpus.xml.name)
     wordnet = read_wordnet(find_wordnet(places.wordnet, princeton_offsets=True))

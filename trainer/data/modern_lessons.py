@@ -35,6 +35,9 @@ def _word_class(written: str, parse: Parse, alone: bool, lexicon: Lexicon) -> Wo
         return WordClass.VERB
     if tag == "PROPN" or (parse.entity in {"PERSON", "PRODUCT"} and not written.islower()):
         return _class_of_a_name(written, parse.entity, alone, lexicon)
+    # WordNet has these as adverbs: "not", and the "about" of "about ten".
+    if written.lower() == "not" or (tag == "ADP" and parse.relation in {"advmod", "quantmod"}):
+        return WordClass.ADV
     if tag in _FUNCTION_TAGS:
         return WordClass.FUNCTION_WORD
     if tag == "NOUN" and lexicon.has(written) and not lexicon.has_in_lower_case(written):

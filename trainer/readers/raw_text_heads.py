@@ -19,10 +19,16 @@ from metasense.trainer.data.syllabus import Shard
 from metasense.trainer.readers.classifiers import constant_classifier, fit_network
 
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
-_CLASS_THRESHOLDS = {"sure_function_word": 0.95, "likely_function_word": 0.65, "sure_name": 0.97}
+_CLASS_THRESHOLDS = {
+    "sure_function_word": 0.95,
+    "likely_function_word": 0.7,
+    "sure_name": 0.97,
+    "sure_opening_name": 0.8,
+    "sense_evidence": 0.5,
+}
 _BARE_CAPITAL_ODDS = 5.0
 LEAST_CONFIDENCE = 0.02
-_PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5, "sure_idiom": 0.1}
+_PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5, "sure_idiom": 0.1, "sure_noun": 0.4}
 
 
 def fit_class_head(

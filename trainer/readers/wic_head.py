@@ -10,7 +10,7 @@ import numpy as np
 
 from metasense.store.errors import ResourceError
 from metasense.store.scoring.candidates import Candidates
-from metasense.store.scoring.heads import WicHead
+from metasense.store.scoring.heads import Classifier, WicHead
 from metasense.store.scoring.scorer import Scorer, Scores
 from metasense.store.scoring.wic_features import (
     FEATURE_COUNT,
@@ -128,11 +128,25 @@ def fit_wic_head(
     features = pairs.with_senses[pairs.has_senses]
     if settings.wic_features == "paper":
         features[:, PAPER_FEATURES:] = 0
-    plain, factor = fit_logistic(features, pairs.same[pairs.has_senses]), settings.wic_sharpness
+    plain = fit_logistic(features, pairs.same[pairs.has_senses])
+    factor, shift = settings.wic_sharpness, 0.0
+    if isinstance(factor, str):
+        factor, shift = (
+            _calibration(plain, pairs_of_wic(data.wic, "dev", encoder, scorer))
+            if data.wic
+            else (1.0, 0.0)
+        )
     return WicHead(
-        replace(plain, direct=factor * plain.direct, bias=factor * plain.bias),
+        replace(plain, direct=factor * plain.direct, bias=factor * plain.bias + shift),
         fit_logistic(pairs.without_senses, pairs.same),
     )
+
+
+def _calibration(head: Classifier, pairs: Pairs) -> tuple[float, float]:
+    """The factor and the shift that suit the head's logit to these pairs."""
+    known = pairs.has_senses
+    fitted = fit_logistic(head.logits(pairs.with_senses[known]), pairs.same[known])
+    return float(fitted.direct.item()), float(fitted.bias.item())
 
 
 def wic_correct(head: WicHead, pairs: Pairs) -> np.ndarray:

@@ -47,7 +47,7 @@ from metasense.trainer.readers.raw_text_heads import (
     fit_phrase_head,
 )
 from metasense.trainer.readers.wic_head import fit_wic_head
-from metasense.trainer.recipe import ReaderRecipe
+from metasense.trainer.recipe import PartTeacher, ReaderRecipe
 from metasense.trainer.tuning.exercises import Teacher, make_exercises
 from metasense.trainer.tuning.loop import Tuned, tune
 
@@ -78,13 +78,17 @@ def syllabus_of(
     return make(modern=modern, parser=parser), {masc.name: sha256(masc)}
 
 
-def _teacher(name: str, space: SenseSpace, device: str) -> Teacher:
+def _teacher(
+    named: str | PartTeacher, space: SenseSpace, syllabus: Syllabus, device: str
+) -> Teacher:
+    name = named if isinstance(named, str) else named.name
+    shards = None if isinstance(named, str) else syllabus.take(named.lessons.model_dump())
     store = read_store(Path(name) if Path(name).suffix else BUNDLED / f"{name}.h5")
     if (reader := store.default_reader) is None or store.space.id != space.id:
         raise ResourceError(f"The teacher {name} has no reader of this sense space. Name another.")
     # It reads as its student will, so that one encoder's vectors serve them both.
     reader = replace(reader, reading=replace(reader.reading, text_rules=LATEST_RULES.version))
-    return Teacher(reader, CorpusEncoder.of(reader, space.inventory, device))
+    return Teacher(reader, CorpusEncoder.of(reader, space.inventory, device), shards)
 
 
 def tuned_encoder(
@@ -98,7 +102,7 @@ def tuned_encoder(
     """The result stays in the cache, so a change to the later stages' settings is quick."""
     encoder, settings = recipe.encoder, recipe.tuning
     untuned = open_encoder(EncoderSpec(encoder.name, encoder.revision, encoder.layers), device)
-    teachers = [_teacher(name, space, device) for name in settings.teachers]
+    teachers = [_teacher(named, space, syllabus, device) for named in settings.teachers]
     first = teachers[0].reader
     if not settings.top_layers and first.encoder == untuned.encoder.spec:
         return Tuned(first.encoder, first.standardiser, first.context_head)
@@ -117,9 +121,8 @@ def tuned_encoder(
         shards = syllabus.take(settings.lessons.model_dump())
         student = CorpusEncoder(untuned, encoder.reading, lexicon)
         exercises = make_exercises(shards, student, teachers, settings)
-        head = first.context_head
         del teachers
-        tune(untuned, exercises, space, head, settings, recipe.seed, device, checkpoints).save(
+        tune(untuned, exercises, space, first, settings, recipe.seed, device, checkpoints).save(
             result
         )
         shutil.rmtree(checkpoints, ignore_errors=True)

@@ -44,6 +44,11 @@ class Exercise:
 class Teacher:
     reader: Reader
     encoder: CorpusEncoder
+    #: All that it is asked about. None: every shard.
+    shards: Sequence[Shard] | None = None
+
+    def teaches(self, shard: Shard) -> bool:
+        return self.shards is None or any(shard is own for own in self.shards)
 
     def queries(self, shard: Shard) -> np.ndarray:
         read = self.encoder.lexicon.read
@@ -113,7 +118,8 @@ def make_exercises(
     sense_weights = np.maximum(counts, 1.0) ** -settings.rare_sense_power
 
     def of_shard(shard: Shard) -> list[Exercise]:
-        queries = unit(np.sum([teacher.queries(shard) for teacher in teachers], axis=0))
+        asked = [teacher.queries(shard) for teacher in teachers if teacher.teaches(shard)]
+        queries = unit(np.sum(asked, axis=0))
         edges = np.cumsum([len(lesson.labels) for lesson in shard])[:-1]
         lexicon = student.lexicon
         proses = [lexicon.read(lesson.text) for lesson in shard]

@@ -15,6 +15,7 @@ from metasense.store.encoder.own_weights import OwnWeights
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
 from metasense.store.format.hdf5 import read_arrays, write_arrays
+from metasense.store.format.reader import Reader
 from metasense.store.scoring.contexts import Contexts, averaging
 from metasense.store.scoring.heads import ContextHead, Standardiser
 from metasense.store.senses.space import SenseSpace
@@ -128,7 +129,7 @@ def tune(
     untuned: CachedEncoder,
     exercises: Sequence[Exercise],
     space: SenseSpace,
-    teacher: ContextHead,
+    teacher: Reader,
     settings: TuningSettings,
     seed: int,
     device: str,
@@ -142,7 +143,9 @@ def tune(
     ]
     steps = max(1, round(settings.epochs * len(epochs[0])))
     batches = [batch for epoch in epochs for batch in epoch][:steps]
-    standardiser, start = _start(untuned, epochs[0][:_BATCHES_FOR_THE_START], teacher)
+    standardiser, start = teacher.standardiser, teacher.context_head
+    if teacher.encoder != spec:
+        standardiser, start = _start(untuned, epochs[0][:_BATCHES_FOR_THE_START], start)
 
     torch.manual_seed(seed)
     half = device == "cuda" or has_bfloat16()

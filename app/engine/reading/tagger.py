@@ -12,13 +12,13 @@ from metasense.app.engine.scheduler import Scheduler, check_wanted
 from metasense.store.arrays import softmax
 from metasense.store.format.reader import Reader
 from metasense.store.scoring.candidates import Candidates
-from metasense.store.scoring.class_features import SpellingFeatures, bare_capitals, word_count
+from metasense.store.scoring.class_features import SpellingFeatures, word_count
 from metasense.store.scoring.contexts import Contexts, Passage
-from metasense.store.scoring.heads import function_word_chance
-from metasense.store.scoring.phrase_features import has_particle, is_idiom, phrase_features
+from metasense.store.scoring.phrase_features import least_chance, phrase_features
 from metasense.store.scoring.scorer import Scores
 from metasense.store.scoring.survey import Survey
 from metasense.store.scoring.wic_features import Belief
+from metasense.store.scoring.word_classes import WordClasses, word_classes
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.space import SenseSpace
 from metasense.store.text.prose import Offsets, Prose, Role
@@ -34,8 +34,7 @@ class Analysis:
     text: str
     mentions: Sequence[Mention]
     scores: Scores
-    #: (mentions, word classes) probabilities.
-    classes: np.ndarray
+    classes: WordClasses
     #: For each mention, the probability that its sense is none of its candidates.
     absence: np.ndarray
 
@@ -59,11 +58,9 @@ class Tagger:
 
     def _classes(
         self, prose: Prose, spans: Sequence[Offsets], forms: Sequence[str], contexts: Contexts
-    ) -> np.ndarray:
+    ) -> WordClasses:
         spelling = self._spelling(prose, spans, forms)
-        head = self.reader.class_head
-        classes = head.probabilities(contexts.word, spelling)
-        return head.favouring_names(classes, bare_capitals(prose, spans, spelling))
+        return word_classes(self.reader.class_head, prose, spans, contexts.word, spelling)
 
     def chosen_words(
         self, prose: Prose, mentions: Sequence[Mention], question: Question
@@ -75,7 +72,7 @@ class Tagger:
         classes = self._classes(prose, spans, [mention.form for mention in mentions], contexts)
         if head.likely_function_word is not None:
             # A caller who points at a word expects a sense, so doubt is not enough here.
-            sure = function_word_chance(classes) >= head.sure_function_word
+            sure = classes.function_word_chance >= head.sure_function_word
             mentions = list(map(Mention.as_function_word_if, mentions, sure.tolist()))
         return self._analyse(prose, mentions, contexts, classes, question)
 
@@ -113,8 +110,8 @@ class Tagger:
         classes = self._classes(prose, survey.spans, survey.forms, survey.contexts)
         inventory = self._space.inventory
         shown = inventory.rows_shown(question.modern)
-        mentions, taken = self._phrase_mentions(survey, classes, shown)
-        chances = function_word_chance(classes).tolist()
+        mentions, taken = self._phrase_mentions(survey, classes.probabilities, shown)
+        chances = classes.function_word_chance.tolist()
         likely = head.likely_function_word or head.sure_function_word
         for at, unit in survey.unit_of.items():
             if at in taken:
@@ -162,10 +159,8 @@ class Tagger:
             range(len(phrases)), key=lambda at: (-len(phrases[at].tokens), -chances[at] * by_chance)
         ):
             phrase, unit = phrases[at], survey.first_phrase + at
-            sure = head.sure_particle if has_particle(phrase, survey, inventory) else None
-            sure = head.sure_idiom if is_idiom(phrase, inventory) else sure
-            meant = chances[at] > (sure or head.sure) and min(phrase.rows) < shown
-            if meant and taken.isdisjoint(phrase.tokens):
+            meant = chances[at] > least_chance(head, survey, at, inventory)
+            if meant and min(phrase.rows) < shown and taken.isdisjoint(phrase.tokens):
                 taken.update(phrase.tokens)
                 mentions[unit] = Mention(
                     phrase.spans, survey.forms[unit], phrase.rows, Role.CONTENT
@@ -177,7 +172,7 @@ class Tagger:
         prose: Prose,
         mentions: Sequence[Mention],
         contexts: Contexts,
-        classes: np.ndarray,
+        classes: WordClasses,
         question: Question,
     ) -> Analysis:
         check_wanted()
@@ -189,7 +184,7 @@ class Tagger:
         # A short sentence that is whole has all the context that it was meant to have.
         is_whole = words > 1 and prose.plain.text.rstrip(" \"')")[-1:] in (".", "!", "?")
         scores = self._scorer.weigh(
-            self._scorer.match(contexts, candidates, classes),
+            self._scorer.match(contexts, candidates, classes.probabilities),
             head.for_text(0 if is_whole else words, question.prior),
             np.array([mention.vouched for mention in mentions], bool),
         )

@@ -260,7 +260,9 @@ class MentionFinder:
         parts = tuple(dict.fromkeys(inventory.parts_of_speech[row] for row in stored))
         fitting = tuple(row for row in rows if pos in (None, inventory.parts_of_speech[row]))
         role = self._lexicon.rules.role(written)
-        if not (target.lemma or pos):
+        if written.lower() in self._lexicon.rules.answered_on_request:
+            role = Role.CONTENT
+        elif not (target.lemma or pos):
             role = self._roles.get((start, end), role)
         lemma = target.lemma and self._fold(target.lemma)
         return Mention(((start, end),), written, fitting, role, lemma, pos, parts)

@@ -9,7 +9,6 @@ from metasense.app.engine.reading.targets import Mention
 from metasense.app.engine.results import Reason, ScoredSense, Word, WordSpan
 from metasense.app.engine.scheduler import check_wanted
 from metasense.store.format.reader import Reader
-from metasense.store.scoring.class_features import is_beside_a_capital
 from metasense.store.scoring.heads import COLUMN, WordClass
 from metasense.store.senses.inventory import PARTS_OF_SPEECH
 from metasense.store.senses.lexicon import Lexicon
@@ -32,7 +31,8 @@ class _Belief(NamedTuple):
     """What the model makes of one mention."""
 
     word_class: WordClass
-    class_chance: float
+    #: Whether that class is likely enough, if it is a name, to take its senses away.
+    is_sure: bool
     #: That its class is one that it has senses of; and that, even so, its sense is none of them.
     fit: float
     absence: float
@@ -53,11 +53,11 @@ class Judge:
         allowed = (scores.fit * (1 - analysis.absence))[candidates.owners]
         rows = candidates.rows[scores.ranking].tolist()
         confidences = (scores.shares * allowed)[scores.ranking].round(4).tolist()
-        content = analysis.classes[:, : COLUMN[WordClass.FUNCTION_WORD]]
+        content = analysis.classes.probabilities[:, : COLUMN[WordClass.FUNCTION_WORD]]
         beliefs = map(
             _Belief,
             map(_CLASSES.__getitem__, content.argmax(axis=1).tolist()),
-            content.max(axis=1).tolist(),
+            (content.max(axis=1) >= analysis.classes.sure_name).tolist(),
             scores.fit.tolist(),
             (scores.fit * analysis.absence).tolist(),
         )
@@ -71,9 +71,7 @@ class Judge:
             own = range(first, first + len(mention.rows))
             best = [at for at in own if rows[at] < hidden][: question.top_k]
             ranked = [self._scored(rows[at], confidences[at]) for at in best]
-            objection = self._to_the_word(
-                analysis.text, mention, belief, rows[own.start : own.stop]
-            )
+            objection = self._to_the_word(mention, belief, rows[own.start : own.stop])
             if not objection and rows[first] >= hidden:
                 objection = self._to_a_modern_sense(mention, has_others=bool(best))
             objection = objection or self._to_the_sense(
@@ -83,18 +81,13 @@ class Judge:
             words.append(self._word(analysis.text, mention, belief, lemma, ranked, objection))
         return words
 
-    def _to_the_word(
-        self, text: str, mention: Mention, belief: _Belief, rows: list[int]
-    ) -> Objection | None:
+    def _to_the_word(self, mention: Mention, belief: _Belief, rows: list[int]) -> Objection | None:
         inventory = self._inventory
         if not mention.vouched:
             if mention.role is Role.FUNCTION_WORD:
                 return _FUNCTION_WORD
             if belief.word_class is WordClass.NAME:
-                sure = belief.class_chance >= self._reader.class_head.sure_name
-                alone = not is_beside_a_capital(text, *mention.spans[0])
-                sure = sure or (alone and not mention.form.islower())
-                if not rows or (sure and not inventory.names_one_thing[rows[0]]):
+                if not rows or (belief.is_sure and not inventory.names_one_thing[rows[0]]):
                     return _NAME
             elif belief.word_class is WordClass.PROPER_NOUN and belief.fit < 0.1:
                 return _NAME
