@@ -98,7 +98,7 @@ class Lexicon:
         self.candidates = lru_cache(_REMEMBERED_WORDS)(self._candidates)
         self.misspelt = lru_cache(_REMEMBERED_WORDS)(self._senses_if_misspelt)
         self._plain_senses = lru_cache(_REMEMBERED_WORDS)(lambda w: self._word_senses(fold(w)))
-        self._bases = lru_cache(_REMEMBERED_WORDS)(self._base_forms)
+        self._base_senses = lru_cache(_REMEMBERED_WORDS)(self._base_forms)
         self._may_go_on = lru_cache(_REMEMBERED_WORDS)(self._may_open_with)
         self._readings = lru_cache(_REMEMBERED_WORDS)(self._word_readings)
 
@@ -211,14 +211,14 @@ class Lexicon:
         return tuple(*meant.values()) if len(meant) == 1 else ()
 
     def _word_senses(self, form: str) -> list[int]:
-        return [row for _, _, rows in self._bases(form) for row in rows]
+        return [row for _, _, rows in self._base_senses(form) for row in rows]
 
     def _word_readings(self, written: str) -> list[tuple[str, Pos | None]]:
         """A word as it stands, then each base form with the part of speech that it implies."""
         form = fold(written)
         inflected = [
             (base, pos)
-            for base, pos, _ in self._bases(form)
+            for base, pos, _ in self._base_senses(form)
             if base != form and pos in PARTS_OF_SPEECH[:2]
         ]
         for pos in PARTS_OF_SPEECH[:2] if self._own_words else ():
