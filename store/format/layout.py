@@ -59,8 +59,10 @@ class Group:
     def put(self, **arrays: np.ndarray) -> None:
         self.arrays.update({self.prefix + name: array for name, array in arrays.items()})
 
-    def lines(self, name: str) -> list[Any]:
-        return self[name].tobytes().decode().split("\n")
+    def lines(self, name: str, *, repeating: bool = False) -> list[Any]:
+        """Lines that are `repeating` share their strings."""
+        lines = self[name].tobytes().decode().split("\n")
+        return list(map(sys.intern, lines)) if repeating else lines
 
     def json(self, name: str) -> Any:
         return json.loads(self[name].tobytes())
@@ -137,7 +139,7 @@ def read_space(group: Group) -> SenseSpace:
         header["inventory"],
         columns.lines("keys"),
         columns.lines("forms"),
-        list(map(sys.intern, columns.lines("parts_of_speech"))),
+        columns.lines("parts_of_speech", repeating=True),
         columns.lines("synsets"),
         columns["numbers"].tolist(),
         {(form, pos): bases for form, pos, *bases in columns.json("irregular")},

@@ -14,6 +14,8 @@ from metasense.store.senses.vectors import SenseVectors
 _PRIOR_WEIGHT = 0.25
 #: No corpus has counted these phrases, so each is taken to be as often meant as not.
 _PHRASE_LOG_ODDS = 0.0
+#: Chosen on Italian and on MCL-WiC's development sets.
+_SENTENCE_WEIGHT, _SENTENCE_AS_WORD = 2.0, 0.3
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,15 @@ class _SynsetMeans(SenseVectors):
         members = np.repeat(self.firsts[rows] - starts, counts) + np.arange(counts.sum())
         vectors = super().__getitem__(members)
         return unit(np.add.reduceat(vectors, starts)) if len(counts) else vectors
+
+
+def heeding_sentences(reader: Reader) -> Reader:
+    """The head learned to lean on an English word's own vector, which says less in translation."""
+    head = reader.context_head
+    of_word, of_sentence = np.split(head.projection, 2)
+    of_sentence = _SENTENCE_WEIGHT * of_sentence + _SENTENCE_AS_WORD * of_word
+    projection = np.concatenate([of_word, of_sentence])
+    return replace(reader, context_head=replace(head, projection=projection))
 
 
 def in_language(

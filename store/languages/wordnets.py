@@ -10,7 +10,8 @@ from metasense.store.io.archives import READ_FAULTS
 from metasense.store.languages.files import File
 
 _LEMMA = re.compile(r"(?m)^(\d{8}-[nvasr])\t(?:\w+:)?lemma\t *([^\t\r\n]*[^\s])")
-_EXAMPLE = re.compile(r"(?m)^(\d{8}-[nvasr])\t(?:\w+:)?exe\t\d+\t([^\t\r\n]+)")
+#: The Japanese file also has the English sentences that its own translate.
+_EXAMPLE = re.compile(r"(?m)^(\d{8}-[nvasr])\t(?!eng:)(?:\w+:)?exe\t\d+\t([^\t\r\n]+)")
 #: Chinese marks an adjective's or an adverb's particle so. The rest stand for a lexical gap.
 _NOT_OF_THE_WORD = re.compile(r"\+\w$|^(?:GAP|PSEUDOGAP)!$")
 

@@ -1,12 +1,17 @@
 """Other languages, with a few words of each."""
 
 import hashlib
+import importlib.util
 import json
+import threading
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import spacy
 
 import metasense
+from metasense.app.engine import languages
 from metasense.store.languages import files, lexicon
 from tests.support.processes import Server, file_server, run
 
@@ -19,6 +24,7 @@ WORDNETS = {
     "cmn": {MONEY: "银行", RIVER: "河", BIG: "巨大+的", "05854150-n": "行"},
     "jpn": {EAT: "食べる", DOG: "犬"},
     "arb": {DOG: "كَلْب"},
+    "tha": {DOG: "สุนัข", EAT: "กิน"},
     "eus": {DOG: "txakur"},
 }
 
@@ -38,7 +44,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def service(folder):
-    with Server("--languages", folder) as running:
+    with Server("--languages", folder, "--preload-languages", "es") as running:
         yield running
 
 
@@ -63,6 +69,7 @@ def senses(service, text, lang):
         ("de", "Die Hunde bellen laut.", {"Hunde": ("Hund", DOG)}),
         ("zh", "我把钱存在银行里。", {"银行": ("银行", MONEY)}),
         ("ja", "犬が肉を食べました。", {"犬": ("犬", DOG), "食べ": ("食べる", EAT)}),
+        ("th", "สุนัขกินข้าวทุกวัน", {"สุนัข": ("สุนัข", DOG), "กิน": ("กิน", EAT)}),
         ("ar", "نبح الكلب في الليل.", {"الكلب": ("كَلْب", DOG)}),
     ],
 )
@@ -125,6 +132,41 @@ def test_info_gives_each_language_s_size_and_licence(service):
 def test_tag_takes_a_language(folder):
     result = run("tag", "-", "--lang", "de", "--languages", folder, stdin="Die Hunde bellen.\n")
     assert DOG in [w["sense"]["synset"] for w in json.loads(result.stdout)["words"] if w["sense"]]
+
+
+def test_spacy_takes_a_language(folder):
+    nlp = spacy.blank("de")
+    nlp.add_pipe("metasense", config={"lang": "de", "languages": str(folder)})
+    assert nlp("Die Hunde bellen.")[1]._.sense.synset == DOG
+
+
+def test_without_the_extra_raw_text_is_refused_with_the_remedy(folder, monkeypatch):
+    find_spec = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name: None if name == "simplemma" else find_spec(name)
+    )
+    model = metasense.load(model="fast", languages=folder)
+    with pytest.raises(metasense.MetaSenseError, match=r"pip install.*languages"):
+        model.disambiguate("Die Hunde bellen.", lang="de")
+    assert model.disambiguate("Der Hund bellt.", ["Hund"], lang="de")[0].sense.synset == DOG
+
+
+def test_english_goes_on_while_the_other_encoder_loads(folder, monkeypatch):
+    loading, go_on = threading.Event(), threading.Event()
+
+    def stuck(*_, **__):
+        loading.set()
+        go_on.wait(120)
+        raise metasense.ResourceError("no encoder")
+
+    monkeypatch.setattr(languages, "start_encoder", stuck)
+    model = metasense.load(model="fast", languages=folder)
+    with ThreadPoolExecutor(1) as pool:
+        german = pool.submit(model.disambiguate, "Der Hund bellt.", lang="de")
+        assert loading.wait(120)
+        assert model.disambiguate("The dog barks.")[0].sense.synset == DOG
+        assert not german.done()
+        go_on.set()
 
 
 def test_without_the_extra_there_is_no_lemmatiser(monkeypatch):

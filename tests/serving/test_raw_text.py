@@ -51,7 +51,10 @@ SOME_WORDS = [
     ("The ﬁre reached the oﬃce ﬂoor.", {"ﬁre": "fire", "oﬃce": "office", "ﬂoor": "floor"}),
     ("They were runnin'.", {"runnin'": "run"}),
     ("I recomend the auhtority.", {"recomend": "recommend", "auhtority": "authority"}),
-    ("The peopel wrok seperately.", {"peopel": "people", "wrok": "work", "seperately": "separately"}),
+    (
+        "The peopel wrok seperately.",
+        {"peopel": "people", "wrok": "work", "seperately": "separately"},
+    ),
     ("He does not smoke.", {"not": "not"}),
     ("The Department of Labor replied.", {"Department of Labor": "department_of_labor"}),
     ("It improves their quality of life.", {"quality of life": "quality_of_life"}),

@@ -18,6 +18,7 @@ from metasense.trainer.data.uses import is_name, stable_hash, tags_every_class
 OPEN_CLASSES = dict(zip(("NOUN", "VERB", "ADJ", "ADV"), WordClass, strict=False))
 _AUXILIARIES = frozenset("be have do can may might must will get".split())
 _SENTENCE = re.compile(r"[^\n]+?(?:[.!?]+(?= [A-Z])|$)", re.MULTILINE)
+_BEFORE_A_BARE_NOUN = re.compile(r"\b(?:that|when|if|because|but|while|said|says|since|after) $")
 
 
 class Origin(StrEnum):
@@ -179,4 +180,15 @@ def renamed(sentence: Lesson, name: str) -> Lesson | None:
                 for one in sentence.labels
             ]
             return Lesson(Origin.VARIANT, text[:start] + name + text[end:], labels)
+    return None
+
+
+def clause_opening_with(sentence: Lesson, word_class: WordClass) -> Lesson | None:
+    """The rest of a sentence from a word of that class which opens a clause, capitalised."""
+    text = sentence.text
+    for label in sentence.labels:
+        opens = not label.start or _BEFORE_A_BARE_NOUN.search(text, 0, label.start)
+        if label.word_class is word_class and opens and text[label.start].isascii():
+            rest = excerpt(sentence, label.start, len(text))
+            return Lesson(Origin.VARIANT, rest.text[0].upper() + rest.text[1:], rest.labels)
     return None

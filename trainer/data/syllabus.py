@@ -9,11 +9,13 @@ from random import Random
 
 from metasense.store.io.raganato import Document
 from metasense.store.scoring.contexts import Contexts
+from metasense.store.scoring.heads import WordClass
 from metasense.store.senses.lexicon import Lexicon
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import (
     Lesson,
     Origin,
+    clause_opening_with,
     corpus_lesson,
     example_lessons,
     excerpt,
@@ -108,16 +110,30 @@ def fragments(shards: Sequence[Shard], words: int, most: int) -> list[Shard]:
 
 
 def brand_names(syllabus: Syllabus, lexicon: Lexicon, count: int) -> list[Shard]:
-    """Sentences whose name is made a common noun, as so many products' and firms' are."""
+    """Sentences whose name is made a common noun, as so many products' and firms' are.
+
+    A capital says nothing of the first word, so as many more open with such a name or with a noun.
+    """
     inventory, random = lexicon.inventory, Random(0)
     lessons = [one for shard in syllabus.take({"modern": 1, "corpus": 1}) for one in shard]
     labels = (label for lesson in lessons for label in lesson.labels)
     used = {inventory.lemmas[w.gold[0]] for w in labels if w.gold and w.word_class == "noun"}
     nouns = sorted(noun for noun in used if noun.isalpha() and len(noun) in _LETTERS_IN_A_BRAND)
-    sentences = (one for lesson in lessons if nouns for one in sentences_of(lesson))
-    short = (one for one in sentences if len(one.text) < _LONGEST_RENAMED)
-    found = list(filter(None, (renamed(one, random.choice(nouns).title()) for one in short)))
-    return list(_sharded(random.sample(found, min(count, len(found))), random))
+    sentences = [one for lesson in lessons if nouns for one in sentences_of(lesson)]
+
+    def some(candidates: Iterable[Lesson | None], most: int) -> list[Lesson]:
+        short = [one for one in candidates if one and len(one.text) < _LONGEST_RENAMED]
+        return random.sample(short, min(most, len(short)))
+
+    def branded(originals: Iterable[Lesson | None]) -> Iterator[Lesson | None]:
+        return (one and renamed(one, random.choice(nouns).title()) for one in originals)
+
+    named, plain = (
+        [clause_opening_with(one, kind) for one in sentences]
+        for kind in (WordClass.NAME, WordClass.NOUN)
+    )
+    found = some(branded(sentences), count) + some(branded(named), count // 2)
+    return list(_sharded(found + some(plain, count // 2), random))
 
 
 def rare_uses(data: TrainingData, encoder: CorpusEncoder) -> Uses:

@@ -23,7 +23,7 @@ _CLASS_THRESHOLDS = {
     "sure_function_word": 0.95,
     "likely_function_word": 0.7,
     "sure_name": 0.97,
-    "sure_opening_name": 0.8,
+    "sure_opening_name": 0.55,
     "sense_evidence": 0.5,
 }
 _BARE_CAPITAL_ODDS = 5.0
@@ -90,11 +90,13 @@ def _log_odds(
 
 def fit_phrase_head(
     shards: Sequence[Shard],
+    counted: Sequence[Shard],
     encoder: CorpusEncoder,
     scorer: Scorer,
     class_head: WordClassHead,
     seed: int,
 ) -> PhraseHead:
+    """`counted` holds `shards`. Its others are not encoded, and only say how often words join."""
     lexicon, inventory = encoder.lexicon, encoder.lexicon.inventory
     spelling = SpellingFeatures(lexicon)
 
@@ -104,11 +106,15 @@ def fit_phrase_head(
             lesson, survey, [_is_joined(p, lesson, survey, inventory) for p in survey.phrases]
         )
 
-    useful = (shard for shard in shards if shard[0].origin in (Origin.CORPUS, Origin.MODERN))
-    samples = [list(map(sample, shard)) for shard in useful]
+    useful = (shard for shard in counted if shard[0].origin in (Origin.CORPUS, Origin.MODERN))
     counts: Counter[tuple[str, bool | None]] = Counter()
-    for one in (one for shard in samples for one in shard):
-        counts.update(one.counts(inventory))
+    samples = []
+    for shard in useful:
+        own = list(map(sample, shard))
+        for one in own:
+            counts.update(one.counts(inventory))
+        if any(shard is encoded for encoded in shards):
+            samples.append(own)
 
     def read(shard: list[_Sample]) -> list[tuple[np.ndarray, bool]]:
         contexts = encoder.texts((one.survey.prose, one.survey.spans) for one in shard)

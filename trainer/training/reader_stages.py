@@ -174,6 +174,7 @@ def fit_reader(
         recipe, Scorer(space, tuned.context_head), data, syllabus, held_back, encoder
     )
     shards, seed = syllabus.take(recipe.reader.lessons.model_dump()), recipe.seed
+    counted = syllabus.take(recipe.reader.lessons.model_dump() | {"corpus": 1.0})
     brands = brand_names(syllabus, encoder.lexicon, int(_BRANDS * recipe.reader.lessons.variants))
     class_head = fit_class_head(
         shards + brands, encoder, seed, with_spelling=recipe.reader.spelling
@@ -186,7 +187,7 @@ def fit_reader(
         standardiser=tuned.standardiser,
         context_head=scorer.context_head,
         class_head=class_head,
-        phrase_head=fit_phrase_head(shards, encoder, scorer, class_head, seed),
+        phrase_head=fit_phrase_head(shards, counted, encoder, scorer, class_head, seed),
         wic_head=fit_wic_head(data, held_back, encoder, scorer, recipe.corpus, seed),
         about={},
         absence_head=fit_absence_head(

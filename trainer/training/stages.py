@@ -145,7 +145,7 @@ def assemble_reader(
         standardiser=corpus.standardiser,
         context_head=scorer.context_head,
         class_head=class_head,
-        phrase_head=fit_phrase_head(shards, encoder, scorer, class_head, recipe.seed),
+        phrase_head=fit_phrase_head(shards, shards, encoder, scorer, class_head, recipe.seed),
         wic_head=calibration.wic_head,
         about={},
         absence_head=calibration.absence_head,
