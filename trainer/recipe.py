@@ -298,7 +298,10 @@ def recorded(recipe: Recipe | ReaderRecipe, hashes: Mapping[str, str]) -> dict[s
         for name in table.keys() & {"path", "key_map", "name", "development", "space", "parser"}:
             table[name] = Path(table[name]).name
     if tuning := written.get("tuning"):
-        tuning["teachers"] = [Path(teacher).name for teacher in tuning["teachers"]]
+        tuning["teachers"] = [
+            Path(one).name if isinstance(one, str) else one | {"name": Path(one["name"]).name}
+            for one in tuning["teachers"]
+        ]
     return {
         "made_by": f"metasense {version('metasense')}",
         "recipe": written,

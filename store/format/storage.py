@@ -85,12 +85,7 @@ def read_store(path: Path) -> Store:
 def bundled_model(name: str) -> Path:
     if name not in MODELS:
         raise InputError(f"There is no model {name!r}. Choose one of {', '.join(MODELS)}.")
-    if not (path := BUNDLED / f"{name}.h5").exists():
-        raise StoreError(
-            f"The model {name!r} does not come with this MetaSense. Choose another, or make it "
-            f"with `metasense train {name} --out {name}.h5` and pass that file as the store."
-        )
-    return path
+    return BUNDLED / f"{name}.h5"
 
 
 def bundled_reader(path: Path, space: SenseSpace) -> Reader:

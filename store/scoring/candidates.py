@@ -11,6 +11,8 @@ from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
 from metasense.store.senses.lexicon import fold
 
 CUE_COUNT = 4
+#: So many of the first cues are of letter case.
+CASE_CUES = 2
 _DEGREES = ("er", "est", "worse", "worst")
 _ADJ = PARTS_OF_SPEECH.index("adj")
 

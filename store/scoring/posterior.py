@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from metasense.store.scoring.candidates import CASE_CUES
 from metasense.store.scoring.heads import COLUMN
 
 Array = Any
@@ -68,14 +69,15 @@ def posterior(
     # A reader knows the cues of its day, and newer ones stand after those.
     logits = temperature * cosines + (prior + cues[:, : len(cue_weights)] @ cue_weights)
     groups = owners if support is None else owners * len(COLUMN) + support.word_class
-    peaks = arithmetic.peaks(logits, groups)
-    raised = arithmetic.exp(logits - peaks)
-    totals = arithmetic.totals(raised, groups)
+    raised = arithmetic.exp(logits - arithmetic.peaks(logits, groups))
+    within = raised / arithmetic.totals(raised, groups)
     if support is None:
-        return raised / totals
-    joint = raised / totals * support.probability
+        return within
+    joint = within * support.probability
     if not support.sense_evidence:
         return joint
-    strength = totals * arithmetic.exp(peaks - arithmetic.peaks(logits, owners))
+    # The word classifier has weighed letter case already.
+    blind = logits - cues[:, :CASE_CUES] @ cue_weights[:CASE_CUES]
+    strength = arithmetic.totals(arithmetic.exp(blind - arithmetic.peaks(blind, owners)), groups)
     moved = joint * strength**support.sense_evidence
     return moved * arithmetic.totals(joint, owners) / arithmetic.totals(moved, owners)

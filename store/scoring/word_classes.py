@@ -39,6 +39,7 @@ def word_classes(
     head: WordClassHead,
     prose: Prose,
     spans: Sequence[Offsets],
+    forms: Sequence[str],
     words: np.ndarray,
     spelling: np.ndarray,
 ) -> WordClasses:
@@ -47,7 +48,7 @@ def word_classes(
     sure_name = np.full(len(spans), head.sure_name)
     chosen, opens = has_chosen_capital(spelling), opens_with_capital(spelling)
     for at, (start, end) in enumerate(spans):
-        if text[start:end].islower() or is_beside_a_capital(text, start, end):
+        if forms[at].islower() or is_beside_a_capital(text, start, end):
             continue
         is_title = text[start:end].istitle()
         sure_name[at] = head.sure_opening_name if opens[at] and is_title else 0

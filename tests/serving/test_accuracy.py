@@ -21,7 +21,8 @@ def test_wic(model, shared_data):
     assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 73
 
 
-def test_the_fast_model(shared_data):
+@pytest.mark.parametrize(("name", "floor"), [("fast", 71), ("large", 74)])
+def test_the_other_models(shared_data, name, floor):
     documents = Datasets(shared_data).corpus("semeval2007").read()
-    client = LocalClient(metasense.load(model="fast"))
-    assert 100 * ask(client, documents, GIVEN).correct.mean() >= 71
+    client = LocalClient(metasense.load(model=name))
+    assert 100 * ask(client, documents, GIVEN).correct.mean() >= floor

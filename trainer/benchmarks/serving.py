@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from metasense.store.encoder.machine import usable_cores
-from metasense.store.format.storage import BUNDLED, ENGLISH_MODELS
+from metasense.store.format.storage import ENGLISH_MODELS
 from metasense.store.io.raganato import Document
 from metasense.store.senses.inventory import parse_pos
 from metasense.store.senses.wordnet import read_wordnet
@@ -95,8 +95,7 @@ def bench_serving(
     sentences, long_text = shuffled[:count], " ".join(sentence.text for sentence in shuffled)
     choices = {store.stem: list(flags)}
     if not any(flag.startswith(("--store", "--model")) for flag in flags):
-        bundled = (name for name in ENGLISH_MODELS if (BUNDLED / f"{name}.h5").exists())
-        choices = {name: [*flags, f"--model={name}"] for name in bundled}
+        choices = {name: [*flags, f"--model={name}"] for name in ENGLISH_MODELS}
     models = {
         name: measure_model(own, sentences, long_text)
         | (measure_scaling(own, sentences) if device == "cpu" else {})

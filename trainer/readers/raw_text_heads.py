@@ -21,7 +21,7 @@ from metasense.trainer.readers.classifiers import constant_classifier, fit_netwo
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
 _CLASS_THRESHOLDS = {
     "sure_function_word": 0.95,
-    "likely_function_word": 0.7,
+    "likely_function_word": 0.65,
     "sure_name": 0.97,
     "sure_opening_name": 0.55,
     "sense_evidence": 0.5,

@@ -60,7 +60,7 @@ class Tagger:
         self, prose: Prose, spans: Sequence[Offsets], forms: Sequence[str], contexts: Contexts
     ) -> WordClasses:
         spelling = self._spelling(prose, spans, forms)
-        return word_classes(self.reader.class_head, prose, spans, contexts.word, spelling)
+        return word_classes(self.reader.class_head, prose, spans, forms, contexts.word, spelling)
 
     def chosen_words(
         self, prose: Prose, mentions: Sequence[Mention], question: Question
