@@ -41,7 +41,7 @@ def least_chance(head: PhraseHead, survey: Survey, at: int, inventory: Inventory
 
 def _shape(inventory: Inventory, written: str, rows: Sequence[int]) -> list[bool]:
     parts = {inventory.parts_of_speech[row] for row in rows}
-    proper = all(inventory.forms[row] != inventory.lemmas[row] for row in rows)
+    proper = all(inventory.has_capitals[row] for row in rows)
     folded, words = fold(written), len(written.split())
     return [
         *(pos in parts for pos in PARTS_OF_SPEECH),

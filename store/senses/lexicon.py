@@ -122,7 +122,6 @@ class Lexicon:
             f"{opening} {base}" in table
             for opening, _ in self._readings(first)
             for table in self._phrase_table(opening.partition(" ")[0])
-            if table
             for base, _ in self._readings(second)
         )
 
@@ -161,7 +160,7 @@ class Lexicon:
         inventory, found = self.inventory, []
         for pos in PARTS_OF_SPEECH:
             bases = inventory.irregular.get((form, pos)) or regular_stems(form, pos)
-            for base in dict.fromkeys([form, *bases]) if bases else (form,):
+            for base in dict.fromkeys([form, *bases]):
                 if rows := inventory.senses(base, pos):
                     found.append((base, pos, rows))
         return found

@@ -39,11 +39,11 @@ class _SortedLines:
     def __init__(self, content: bytes) -> None:
         self.content = content = b"\n" + content.removeprefix(codecs.BOM_UTF8).rstrip() + b"\n"
         # One line in every so many bytes is a landmark, and a search runs from one to the next.
-        breaks = {content.rfind(b"\n", 0, at) for at in range(1, len(content), _BLOCK_BYTES)}
-        self._breaks = [*sorted(breaks), len(content)]
-        self._landmarks = [
-            content[at + 1 : content.find(b"\n", at + 1)][:99] for at in sorted(breaks)
-        ]
+        breaks = sorted(
+            {content.rfind(b"\n", 0, at) for at in range(1, len(content), _BLOCK_BYTES)}
+        )
+        self._breaks = [*breaks, len(content)]
+        self._landmarks = [content[at + 1 : content.find(b"\n", at + 1)][:99] for at in breaks]
 
     def starting(self, opening: str) -> Iterator[str]:
         content, wanted = self.content, f"\n{opening}".encode()
