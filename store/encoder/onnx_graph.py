@@ -5,10 +5,12 @@ operators and stop at the last layer that a store reads.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from metasense.store.encoder.machine import usable_cores
 from metasense.store.encoder.onnx_messages import TensorProto, messages, node, tensor_type
 from metasense.store.encoder.own_weights import WEIGHT_LEVELS, OwnWeights, quantised
 
@@ -17,6 +19,15 @@ ACTIVATION_LEVELS = 127
 _FUSED = "com.microsoft"
 _BERT_ATTENTION = ("self.query", "self.key", "self.value", "output.dense", "output.")
 _MPNET_ATTENTION = ("attn.q", "attn.k", "attn.v", "attn.o", "")
+#: Each holds a float matrix or two while it works.
+_MOST_THREADS = 4
+
+
+class _Dense(NamedTuple):
+    #: (inputs, outputs): floats, or codes that have a scale for each output.
+    matrix: np.ndarray
+    scales: np.ndarray | None
+    bias: np.ndarray
 
 
 def supports(config: Mapping[str, Any]) -> bool:
@@ -44,6 +55,7 @@ class GraphBuilder:
         self._int8 = int8
         self._nodes: list[Any] = []
         self._inline: list[Any] = []
+        self._attention = _MPNET_ATTENTION if config["model_type"] == "mpnet" else _BERT_ATTENTION
         #: Large tensors stay out of the protobuf, which would copy them twice.
         self.external: dict[str, np.ndarray] = {}
 
@@ -51,8 +63,11 @@ class GraphBuilder:
         length = self._op("Shape", "ids", start=1, end=2)
         states = [self._embeddings(length)]
         bias = self._distance_bias(length) if self._config["model_type"] == "mpnet" else ""
-        for layer in range(max(layers)):
-            states.append(self._layer(states[-1], bias, f"encoder.layer.{layer}."))
+        prefixes = [f"encoder.layer.{layer}." for layer in range(max(layers))]
+        # Quantising is the longest part of a start, and runs outside the interpreter's lock.
+        with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as pool:
+            for prefix, own in zip(prefixes, pool.map(self._layer_weights, prefixes), strict=True):
+                states.append(self._layer(states[-1], bias, prefix, own))
         axis = self._integers(2)
         kept = [self._op("Unsqueeze", states[layer], axis) for layer in layers]
         self._nodes.append(node("Concat", kept, ["states"], axis=2))
@@ -107,20 +122,33 @@ class GraphBuilder:
         corner = self._integers(0, 0), ends, self._integers(2, 3)
         return self._op("Slice", self._constant(table), *corner)
 
-    def _layer(self, state: str, bias: str, prefix: str) -> str:
-        names = _MPNET_ATTENTION if self._config["model_type"] == "mpnet" else _BERT_ATTENTION
-        query, key, value, output, norm = (f"{prefix}attention.{name}" for name in names)
+    def _dense_weights(self, names: Sequence[str]) -> _Dense:
+        """Of layers that read one input, side by side."""
+        bias = np.concatenate([self._weight(f"{name}.bias") for name in names])
+        if self._int8:
+            parts = zip(*(self._codes(f"{name}.weight") for name in names), strict=True)
+            codes, scales = map(np.concatenate, parts)
+            return _Dense(np.ascontiguousarray(codes.T), scales, bias)
+        matrix = np.concatenate([self._weight(f"{name}.weight") for name in names])
+        return _Dense(np.ascontiguousarray(matrix.T), None, bias)
+
+    def _layer_weights(self, prefix: str) -> list[_Dense]:
+        query, key, value, output, _ = (f"attention.{name}" for name in self._attention)
+        groups = [query, key, value], [output], ["intermediate.dense"], ["output.dense"]
+        return [self._dense_weights([prefix + name for name in group]) for group in groups]
+
+    def _layer(self, state: str, bias: str, prefix: str, weights: Sequence[_Dense]) -> str:
+        together, output, widening, narrowing = weights
         parts = [f"{prefix}{part}" for part in "qkv"]
-        together = self._dense(state, query, key, value)
-        self._nodes.append(node("Split", [together], parts, axis=2))
+        self._nodes.append(node("Split", [self._dense(state, together)], parts, axis=2))
         heads = self._config["num_attention_heads"]
         attended = self._op(
             "MultiHeadAttention", *parts, "", "", bias, domain=_FUSED, num_heads=heads
         )
+        norm = f"{prefix}attention.{self._attention[-1]}"
         state = self._add_and_norm(self._dense(attended, output), state, norm)
-        inner = self._op("Gelu", self._dense(state, f"{prefix}intermediate.dense"), domain=_FUSED)
-        outer = self._dense(inner, f"{prefix}output.dense")
-        return self._add_and_norm(outer, state, f"{prefix}output.")
+        inner = self._op("Gelu", self._dense(state, widening), domain=_FUSED)
+        return self._add_and_norm(self._dense(inner, narrowing), state, f"{prefix}output.")
 
     def _add_and_norm(self, state: str, skip: str, prefix: str) -> str:
         return self._op(
@@ -131,15 +159,12 @@ class GraphBuilder:
             epsilon=self._config.get("layer_norm_eps", 1e-12),
         )
 
-    def _dense(self, state: str, *names: str) -> str:
-        bias = np.concatenate([self._weight(f"{name}.bias") for name in names])
-        if self._int8:
-            parts = zip(*(self._codes(f"{name}.weight") for name in names), strict=True)
-            product = self._int8_product(state, *map(np.concatenate, parts))
+    def _dense(self, state: str, weights: _Dense) -> str:
+        if weights.scales is None:
+            product = self._op("MatMul", state, self._constant(weights.matrix))
         else:
-            matrix = np.concatenate([self._weight(f"{name}.weight") for name in names])
-            product = self._op("MatMul", state, self._constant(matrix.T))
-        return self._op("Add", product, self._constant(bias))
+            product = self._int8_product(state, weights.matrix, weights.scales)
+        return self._op("Add", product, self._constant(weights.bias))
 
     def _int8_product(self, state: str, codes: np.ndarray, scales: np.ndarray) -> str:
         """Each word piece gets its own scale, so that its result ignores its batch-mates."""
@@ -151,7 +176,7 @@ class GraphBuilder:
         product = self._op(
             "MatMulIntegerToFloat",
             self._op("QuantizeLinear", scaled, step, zero),
-            self._constant(codes.T),
+            self._constant(codes),
             step,
             self._constant(scales),
             zero,
