@@ -25,6 +25,17 @@ def _raw_rate(service: Service, sentences: Sequence[Document]) -> float:
     return round(len(bodies) / service.tag_all(bodies, 2 * usable_cores())[1], 1)
 
 
+def _latency(service: Service, sentences: Sequence[Document]) -> dict[str, float]:
+    replies, _ = service.tag_all([{"text": sentence.text} for sentence in sentences], 1)
+    seconds = np.array([reply.seconds for reply in replies])
+    outside = seconds - [reply.encoder_seconds for reply in replies]
+    return {
+        "median ms for a sentence, one client": round(1000 * float(np.median(seconds)), 1),
+        "median ms outside the encoder": round(1000 * float(np.median(outside)), 1),
+        "% of that time outside the encoder": round(100 * outside.sum() / seconds.sum(), 1),
+    }
+
+
 def _call_seconds(python: Path | str, flags: Sequence[str], text: str) -> float:
     def once() -> float:
         started, command = time.perf_counter(), [str(python), "-m", "metasense", "disambiguate"]
@@ -43,14 +54,8 @@ def measure_model(
     figures: dict[str, object] = {}
     with running_service(flags, python) as service:
         figures["seconds to ready"] = round(service.seconds_to_ready, 1)
-        replies, _ = service.tag_all([{"text": sentence.text} for sentence in sentences], 1)
-        seconds = np.array([reply.seconds for reply in replies])
-        outside = seconds - [reply.encoder_seconds for reply in replies]
-        figures["median ms for a sentence, one client"] = round(1000 * float(np.median(seconds)), 1)
-        figures["median ms outside the encoder"] = round(1000 * float(np.median(outside)), 1)
-        figures["% of that time outside the encoder"] = round(
-            100 * outside.sum() / seconds.sum(), 1
-        )
+        first, again = (_latency(service, sentences) for _ in range(2))
+        figures |= first | {f"{name}, second pass": value for name, value in again.items()}
         figures[RAW_RATE] = _raw_rate(service, sentences)
         bodies = [request_body(sentence, GIVEN) for sentence in sentences]
         replies, spent = service.tag_all(bodies, 2 * usable_cores())
