@@ -167,6 +167,7 @@ class Shares(_Table):
     examples: Share = 1.0
     modern: Share = 1.0
     variants: Share = 1.0
+    glosses: Share = 0.0
 
 
 class PartTeacher(_Table):

@@ -1,5 +1,6 @@
 """Recipes, corpora, WordNet's files and downloads."""
 
+import gzip
 import hashlib
 import tarfile
 import zipfile
@@ -11,11 +12,14 @@ import torch
 
 from metasense.store.errors import ResourceError
 from metasense.store.senses import wordnet_finder
+from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.lookup import WordNetLookup
 from metasense.store.senses.wordnet import read_wordnet
+from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data import datasets
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.examples import usable_examples
+from metasense.trainer.data.glosses import gloss_lessons
 from metasense.trainer.data.wic_data import fingerprint, held_out_sentences
 from metasense.trainer.evaluation.bias import association
 from metasense.trainer.evaluation.measures import calibration_error, paired_p_value
@@ -200,3 +204,30 @@ def test_measures_give_known_values():
     effect, p = association(np.eye(2)[:1], np.eye(2)[[0] * 4], np.eye(2)[[1] * 4])
     assert effect == pytest.approx(3.5**0.5)
     assert p == pytest.approx(2 / 70, abs=0.006)
+
+
+GLOSSES = """<wordnet><synset><gloss desc="wsd">
+<def>
+ <wf tag="man">
+  <id sk="lend%2:40:00::"/>lend</wf>
+ <wf sep="" tag="un">cash</wf><wf>,</wf><wf>as</wf><wf>a</wf>
+ <cf><glob><id sk="savings_bank%1:14:00::"/></glob>savings</cf><cf sep="">bank</cf><wf>;</wf>
+</def>
+<ex><qf><wf><id sk="flood%2:35:00::"/>flooded</wf></qf></ex>
+</gloss></synset></wordnet>"""
+
+
+def test_a_tagged_gloss_is_a_lesson_and_its_examples_are_none(world, tmp_path):
+    inventory = read_wordnet(world.places.wordnet).inventory
+    lexicon, path = Lexicon(inventory, LATEST_RULES), tmp_path / "verb.xml.gz"
+    path.write_bytes(gzip.compress(GLOSSES.encode()))
+    assert Datasets(tmp_path).tagged_glosses() == [path]
+    (lesson,) = gloss_lessons(path, lexicon)
+    assert lesson.text == "Lend cash, as a savings bank."
+    assert {lesson.text[w.start : w.end]: w.gold for w in lesson.labels} == {
+        "Lend": (inventory.key_to_row["lend%2:40:00::"],),
+        **dict.fromkeys(["cash", "savings", "bank"], ()),
+    }
+    path.write_text(GLOSSES[:200])
+    with pytest.raises(ResourceError, match="not a file of the WordNet Gloss Corpus"):
+        list(gloss_lessons(path, lexicon))

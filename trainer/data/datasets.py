@@ -129,6 +129,12 @@ class Datasets:
         """It has no stable download, so it is used where a user has put it."""
         return _search(self.chosen or cache_folder() / "data", "masc.tar")
 
+    def tagged_glosses(self) -> list[Path]:
+        """Those of the Gloss Corpus's four files that a user has put here."""
+        folder = self.chosen or cache_folder() / "data"
+        found = (_search(folder, f"{pos}.xml") for pos in ("noun", "verb", "adj", "adv"))
+        return [path for path in found if path]
+
     def treebank(self) -> Path | None:
         return _search(self.chosen or cache_folder() / "data", "en_ewt-ud-dev.conllu")
 

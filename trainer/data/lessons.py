@@ -30,6 +30,8 @@ class Origin(StrEnum):
     MODERN = "modern"
     #: A sentence of another origin, rewritten as headlines, chat and queries are.
     VARIANT = "variants"
+    #: A definition in which some words have their senses.
+    GLOSS = "glosses"
 
 
 @dataclass(frozen=True, slots=True)

@@ -69,6 +69,11 @@ class Syllabus:
         ]
 
 
+def is_among(shard: Shard, shards: Iterable[Shard]) -> bool:
+    """By identity, since comparing their lessons is slow."""
+    return any(shard is other for other in shards)
+
+
 def tagged_uses(shards: Sequence[Shard], encoder: CorpusEncoder, label: str) -> Uses:
     def read(shard: Shard) -> Uses:
         tagged = [(lesson, [word for word in lesson.labels if word.gold]) for lesson in shard]
@@ -155,6 +160,7 @@ def make_syllabus(
     examples: bool,
     modern: Sequence[Document] = (),
     parser: Parser | None = None,
+    glosses: Iterable[Lesson] = (),
 ) -> Syllabus:
     logger.info("Preparing the lessons")
     lessons = [corpus_lesson(document, at, lexicon) for at, document in enumerate(data.documents)]
@@ -166,7 +172,7 @@ def make_syllabus(
         return last and lesson.origin is not Origin.VERBS_ONLY
 
     held_back = list(filter(is_held_back, lessons))
-    lessons = [lesson for lesson in lessons if not is_held_back(lesson)]
+    lessons = [lesson for lesson in lessons if not is_held_back(lesson)] + list(glosses)
     if parser:
         parsed = zip(modern, parser.parse_all(modern), strict=True)
         lessons += [modern_lesson(document, parses, lexicon) for document, parses in parsed]

@@ -15,7 +15,7 @@ from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.lexicon import Phrase
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import Lesson, Origin
-from metasense.trainer.data.syllabus import Shard
+from metasense.trainer.data.syllabus import Shard, is_among
 from metasense.trainer.readers.classifiers import constant_classifier, fit_network
 
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
@@ -113,7 +113,7 @@ def fit_phrase_head(
         own = list(map(sample, shard))
         for one in own:
             counts.update(one.counts(inventory))
-        if any(shard is encoded for encoded in shards):
+        if is_among(shard, shards):
             samples.append(own)
 
     def read(shard: list[_Sample]) -> list[tuple[np.ndarray, bool]]:

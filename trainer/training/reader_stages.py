@@ -20,6 +20,7 @@ from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding_cache import open_encoder
+from metasense.trainer.data.glosses import gloss_lessons
 from metasense.trainer.data.loading import Places, TrainingData
 from metasense.trainer.data.masc import read_masc
 from metasense.trainer.data.parsing import Parser
@@ -61,21 +62,34 @@ def syllabus_of(
     recipe: ReaderRecipe, data: TrainingData, places: Places, lexicon: Lexicon
 ) -> tuple[Syllabus, dict[str, str]]:
     """With the hashes of the files that it adds to `data`."""
+    datasets, shares = Datasets(places.data), (recipe.reader.lessons, recipe.tuning.lessons)
+    files = datasets.tagged_glosses() if any(share.glosses for share in shares) else []
+    if not files and any(share.glosses for share in shares):
+        logger.warning(
+            "Training goes on without tagged glosses, so the reader will know fewer rare senses. "
+            "They need the Gloss Corpus's verb.xml in the data folder; see docs/training.md."
+        )
     make = partial(
-        make_syllabus, data, lexicon, recipe.corpus.hold_back_every, examples=recipe.corpus.examples
+        make_syllabus,
+        data,
+        lexicon,
+        recipe.corpus.hold_back_every,
+        examples=recipe.corpus.examples,
+        glosses=[lesson for path in files for lesson in gloss_lessons(path, lexicon)],
     )
+    hashes = {path.name: sha256(path) for path in files}
     if recipe.reader.parser is None:
-        return make(), {}
-    masc, parser = Datasets(places.data).masc(), Parser(recipe.reader.parser)
+        return make(), hashes
+    masc, parser = datasets.masc(), Parser(recipe.reader.parser)
     if masc is None or not parser.is_installed:
         logger.warning(
             "Training goes on without modern text, so the reader will be weaker on raw text. That "
             "needs masc.tar.xz in the data folder and spaCy's %s; see docs/training.md.",
             recipe.reader.parser,
         )
-        return make(), {}
+        return make(), hashes
     modern = read_masc(masc)[:: recipe.reader.masc_every]
-    return make(modern=modern, parser=parser), {masc.name: sha256(masc)}
+    return make(modern=modern, parser=parser), hashes | {masc.name: sha256(masc)}
 
 
 def _teacher(

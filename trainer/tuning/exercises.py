@@ -15,7 +15,7 @@ from metasense.store.senses.lexicon import Lexicon
 from metasense.store.text.prose import Prose
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import Label, Lesson, Origin
-from metasense.trainer.data.syllabus import Shard
+from metasense.trainer.data.syllabus import Shard, is_among
 from metasense.trainer.recipe import TuningSettings
 
 NO_CLASS = -100
@@ -48,7 +48,7 @@ class Teacher:
     shards: Sequence[Shard] | None = None
 
     def teaches(self, shard: Shard) -> bool:
-        return self.shards is None or any(shard is own for own in self.shards)
+        return self.shards is None or is_among(shard, self.shards)
 
     def queries(self, shard: Shard) -> np.ndarray:
         read = self.encoder.lexicon.read
