@@ -19,6 +19,7 @@ from metasense.store.format.contents import Store
 from metasense.store.format.reader import Reader
 from metasense.store.format.storage import bundled_model, bundled_reader
 from metasense.store.languages.codes import ENGLISH, short_code
+from metasense.store.languages.company import Company
 from metasense.store.languages.files import files_of, find_languages
 from metasense.store.languages.lexicon import ForeignInventory, ForeignLexicon, lemmatiser_of
 from metasense.store.languages.space import heeding_sentences, in_language
@@ -104,7 +105,8 @@ class Languages:
             english = Lexicon(space.inventory, TEXT_RULES[reader.reading.text_rules])
             return Interpreter(Tagger(space, reader, english, scheduler), lambda *_: [])
         lexicon = self.lexicon(code)
-        tagger = Tagger(*in_language(lexicon.inventory, space, reader), lexicon, scheduler)
+        space, reader = in_language(lexicon.inventory, space, reader)
+        tagger = Tagger(space, reader, lexicon, scheduler, Company(lexicon, space.vectors))
 
         def notices(_: str, has_targets: bool) -> list[Notice]:
             if lexicon.lemmatiser:

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from metasense.store.arrays import unit
 from metasense.store.scoring.candidates import Candidates
 from metasense.store.scoring.contexts import Contexts
 from metasense.store.scoring.heads import COLUMN, Classifier, ContextHead, Weights, WordClass
@@ -63,15 +64,21 @@ class Scorer:
         return self.weigh(self.match(standardised, candidates, None))
 
     def match(
-        self, standardised: Contexts, candidates: Candidates, classes: np.ndarray | None
+        self,
+        standardised: Contexts,
+        candidates: Candidates,
+        classes: np.ndarray | None,
+        hints: np.ndarray | None = None,
     ) -> Matches:
+        """`hints` are added to the queries, only to choose among the candidates."""
         queries = self.context_head.queries(standardised)
+        aims = queries if hints is None else unit(queries + hints)
         rows, owners = candidates.rows, candidates.owners
         cosines = np.empty(len(rows), np.float32)
         for first in range(0, len(rows), _PAIRS_AT_ONCE):
             some = slice(first, first + _PAIRS_AT_ONCE)
             cosines[some] = np.einsum(
-                "ij,ij->i", self.space.vectors[rows[some]], queries[owners[some]]
+                "ij,ij->i", self.space.vectors[rows[some]], aims[owners[some]]
             )
         if taught := self.space.taught_by_row:
             for entry, row in enumerate(rows.tolist()):

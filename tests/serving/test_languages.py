@@ -7,12 +7,18 @@ import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 import spacy
 
 import metasense
 from metasense.app.engine import languages
+from metasense.store.arrays import unit
+from metasense.store.format.storage import BUNDLED_STORE, read_store
 from metasense.store.languages import files, lexicon
+from metasense.store.languages.company import Company
+from metasense.store.languages.space import in_language
+from metasense.store.languages.wordnets import ForeignWordnet
 from tests.support.processes import Server, file_server, run
 
 MONEY, SHORE, BENCH = "08420278-n", "09213565-n", "02828884-n"
@@ -75,6 +81,19 @@ def senses(service, text, lang):
 )
 def test_raw_text(service, lang, text, wanted):
     assert senses(service, text, lang) == wanted
+
+
+def test_a_word_s_company_is_the_rest_of_its_sentence(folder):
+    bundled = read_store(BUNDLED_STORE)
+    wordnet = ForeignWordnet(files.files_of("es", folder))
+    inventory = lexicon.ForeignInventory.of(wordnet, bundled.space.inventory, "es")
+    words = lexicon.ForeignLexicon(inventory, None)
+    vectors = in_language(inventory, bundled.space, bundled.default_reader)[0].vectors
+    prose = words.read("Voy a comer. Un banco junto a un río. Un banco.")
+    by_the_river, alone = Company(words, vectors)(prose, [(16, 21), (41, 46)])
+    (river,) = vectors[np.array(inventory.senses("río"))]
+    assert unit(by_the_river) @ river == pytest.approx(1, abs=1e-5)
+    assert not alone.any()
 
 
 def test_with_no_lemmatiser_a_warning_says_so_and_a_lemma_works(service):

@@ -20,7 +20,7 @@ from metasense.trainer.data.wic_data import MarkedSentence, Pair
 from metasense.trainer.evaluation.client import Client, Json
 from metasense.trainer.evaluation.measures import percent
 
-_MOST_EXAMPLES = 1000
+_MOST_EXAMPLES = 2000
 
 
 class Item(NamedTuple):

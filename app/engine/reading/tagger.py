@@ -1,7 +1,7 @@
 """Choose senses for mentions, and find the mentions of raw text, in one pass of the encoder."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,11 +41,17 @@ class Analysis:
 
 class Tagger:
     def __init__(
-        self, space: SenseSpace, reader: Reader, lexicon: Lexicon, scheduler: Scheduler
+        self,
+        space: SenseSpace,
+        reader: Reader,
+        lexicon: Lexicon,
+        scheduler: Scheduler,
+        hints: Callable[[Prose, Sequence[Offsets]], np.ndarray] | None = None,
     ) -> None:
         self.reader = reader
         self.lexicon = lexicon
         self._scheduler = scheduler
+        self._hints = hints
         self._space = space
         self._scorer = reader.scorer(space)
         self._spelling = SpellingFeatures(lexicon)
@@ -183,8 +189,9 @@ class Tagger:
         words, head = word_count(prose), self.reader.context_head
         # A short sentence that is whole has all the context that it was meant to have.
         is_whole = words > 1 and prose.plain.text.rstrip(" \"')")[-1:] in (".", "!", "?")
+        hints = self._hints(prose, [m.spans[0] for m in mentions]) if self._hints else None
         scores = self._scorer.weigh(
-            self._scorer.match(contexts, candidates, classes.probabilities),
+            self._scorer.match(contexts, candidates, classes.probabilities, hints),
             head.for_text(0 if is_whole else words, question.prior),
             np.array([mention.vouched for mention in mentions], bool),
         )
