@@ -22,7 +22,7 @@ from metasense.store.languages.codes import ENGLISH, short_code
 from metasense.store.languages.company import Company
 from metasense.store.languages.files import files_of, find_languages
 from metasense.store.languages.lexicon import ForeignInventory, ForeignLexicon, lemmatiser_of
-from metasense.store.languages.space import heeding_sentences, in_language
+from metasense.store.languages.space import for_translation, in_language
 from metasense.store.languages.wordnets import ForeignWordnet, synset_id
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.text.rules import TEXT_RULES
@@ -93,7 +93,7 @@ class Languages:
         # An encoder that the user named is the English one.
         options = replace(self._options, encoder=None)
         scheduler = start_encoder(reader, options, self._threads, None, offer_fast=False)
-        return heeding_sentences(reader), scheduler
+        return for_translation(reader), scheduler
 
     def interpreter(self, code: str | None) -> Interpreter:
         """English has one here too, for comparing with another language."""

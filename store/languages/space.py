@@ -15,7 +15,7 @@ _PRIOR_WEIGHT = 0.25
 #: No corpus has counted these phrases, so each is taken to be as often meant as not.
 _PHRASE_LOG_ODDS = 0.0
 #: Chosen on Italian and on MCL-WiC's development sets.
-_SENTENCE_WEIGHT, _SENTENCE_AS_WORD = 2.0, 0.3
+_SENTENCE_WEIGHT, _SENTENCE_AS_WORD, _WIC_SHARPNESS = 2.0, 0.3, 2.0
 
 
 @dataclass(frozen=True)
@@ -36,13 +36,17 @@ class _SynsetMeans(SenseVectors):
         return unit(np.add.reduceat(vectors, starts)) if len(counts) else vectors
 
 
-def heeding_sentences(reader: Reader) -> Reader:
-    """The head learned to lean on an English word's own vector, which says less in translation."""
-    head = reader.context_head
+def for_translation(reader: Reader) -> Reader:
+    """The heads learned to lean on an English word's own vector, which says less in translation."""
+    head, wic = reader.context_head, reader.wic_head.without_senses
     of_word, of_sentence = np.split(head.projection, 2)
     of_sentence = _SENTENCE_WEIGHT * of_sentence + _SENTENCE_AS_WORD * of_word
-    projection = np.concatenate([of_word, of_sentence])
-    return replace(reader, context_head=replace(head, projection=projection))
+    wic = replace(wic, direct=_WIC_SHARPNESS * wic.direct, bias=_WIC_SHARPNESS * wic.bias)
+    return replace(
+        reader,
+        context_head=replace(head, projection=np.concatenate([of_word, of_sentence])),
+        wic_head=replace(reader.wic_head, without_senses=wic),
+    )
 
 
 def in_language(
