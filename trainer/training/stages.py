@@ -112,8 +112,14 @@ def calibrate(
     recipe: Recipe, data: TrainingData, corpus: EncodedCorpus, trial: Scorer
 ) -> Calibration:
     held_back, lexicon, settings = corpus.held_back, corpus.encoder.lexicon, recipe.required_corpus
-    documents = Marked.of(held_back.where(~held_back.is_example), lexicon, trial)
-    logger.info("F1 on the held-back documents: %s", percent(documents.correct))
+    running = held_back.where(~held_back.is_example)
+    documents = Marked.of(running, lexicon, trial)
+    logger.info(
+        "F1 on the held-back documents: %s; not the first sense: %s; unseen in training: %s",
+        percent(documents.correct),
+        percent(documents.correct[np.array(lexicon.inventory.numbers)[running.gold] > 1]),
+        percent(documents.correct[~np.isin(running.gold, corpus.training.gold)]),
+    )
     sharpness = best_sharpness(trial, documents)
     trial = sharpened(trial, sharpness)
     return Calibration(
