@@ -4,10 +4,13 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import metasense
 from metasense.app.cli import main
+from metasense.store.senses.inventory import Inventory
+from metasense.trainer.glossary.placing import set_apart
 
 GLOSSARY = """id,lemma,pos,definition,aliases,weight,hypernym,examples
 cpp,C++,noun,a compiled programming language,,,programming_language.n.01,
@@ -65,6 +68,15 @@ def test_examples_teach_a_wordnet_sense(taught):
     assert keys(taught, CRANE)["crane"] == "crane%1:05:00::"
     assert keys(taught, "The crane hoisted ten tons of steel.")["crane"] == "crane%1:06:00::"
     assert "We photographed the bird by the road." in taught.sense("crane%1:05:00::").examples
+
+
+def test_only_rival_senses_that_have_examples_are_set_apart():
+    ids, lemmas = list("abcd"), ["pod", "pod", "pod", "node"]
+    senses = Inventory("", ids, lemmas, ["noun"] * 4, ids, [1, 2, 3, 1], {})
+    vectors, uses = np.tile([1.0, 0, 0], (4, 1)), np.array([[0.6, 0.8, 0], [0.6, 0, 0.8]])
+    moved = set_apart(vectors, senses, [uses[:1], uses[1:], uses[:0], uses[:1]])
+    assert (uses @ moved[:2].T).argmax(axis=1).tolist() == [0, 1]
+    np.testing.assert_allclose(moved[2:], vectors[2:])
 
 
 def test_a_hypernym_gives_relations_and_a_supersense(taught):

@@ -1,5 +1,6 @@
 """Give vectors to senses that a store never saw, through that store's projections."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,12 +11,31 @@ from metasense.store.errors import ResourceError
 from metasense.store.format.contents import Store
 from metasense.store.format.reader import Reader
 from metasense.store.format.storage import BUNDLED_SPACE, read_store
+from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.recipe import SourceSettings
 from metasense.trainer.sources.building import kind_of
 from metasense.trainer.sources.inputs import Reads, SenseTotals, SourceInputs
 from metasense.trainer.sources.source import Source
+
+#: Chosen on pairs of senses in MASC, other than those of the benchmark.
+_APART = 3.0
+
+
+def set_apart(vectors: np.ndarray, senses: Inventory, queries: Sequence[np.ndarray]) -> np.ndarray:
+    """Move a word's new senses along what tells their examples' `queries` from each other's.
+
+    What those share is left out, since it would draw the word's other uses too.
+    """
+    rivals, moved = defaultdict(list), vectors.copy()
+    for row, word in enumerate(zip(senses.lemmas, senses.parts_of_speech, strict=True)):
+        if len(queries[row]):
+            rivals[word].append(row)
+    for rows in rivals.values():
+        centres = unit(np.stack([queries[row].mean(axis=0) for row in rows]))
+        moved[rows] += _APART * (centres - centres.mean(axis=0))
+    return unit(moved)
 
 
 def _reader_of_the_sources(base: Store) -> Reader | None:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,7 +29,7 @@ from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.rows import unmarked
 from metasense.trainer.glossary.entries import Entry, read_glossary
-from metasense.trainer.glossary.placing import Placer
+from metasense.trainer.glossary.placing import Placer, set_apart
 
 logger = logging.getLogger("metasense")
 _MISSES_NAMED = 10
@@ -136,6 +137,12 @@ def taught_senses(
     examples = _find_examples(entries, lexicon)
     owners = np.array([example.entry for example in examples], np.int64)
 
+    views = [
+        reader.context_head.queries(_read(examples, reader, lexicon, device))
+        for reader in _readers_of_examples(base)
+    ]
+    queries = [np.concatenate([view[owners == at] for view in views]) for at in range(len(entries))]
+
     vectors, had = np.empty((0, old.vectors.width), np.float32), {}
     if len(inventory):
         placer = Placer(base, glossary, device)
@@ -144,10 +151,7 @@ def taught_senses(
         rows = (np.cumsum(is_new) - 1)[owners[is_new[owners]]]
         sources = placer.from_definitions() + placer.from_examples(rows, words)
         vectors, had = placer.project(sources), {one.name: one.index >= 0 for one in sources}
-    queries = [
-        reader.context_head.queries(_read(examples, reader, lexicon, device))
-        for reader in _readers_of_examples(base)
-    ]
+        vectors = set_apart(vectors, inventory, list(compress(queries, is_new)))
 
     none = np.zeros(len(inventory), bool)
     return SenseSpace(
@@ -160,7 +164,7 @@ def taught_senses(
         {
             entry.id: Taught(
                 tuple(unmarked(example)[0] for example in entry.examples),
-                np.concatenate([own[owners == at] for own in queries]),
+                queries[at],
                 entry.weight,
                 entry.hypernym,
             )
