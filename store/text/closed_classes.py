@@ -37,8 +37,8 @@ QUANTIFIERS = frozenset(
     "all another any both each every half neither no none nothing some such".split()
 )
 PREFIXES = frozenset(
-    """anti bi co de dis ex inter intra mid mis multi neo non post pre pro pseudo quasi re semi
-    sub trans tri un""".split()
+    """anti bi co de dis eco ex geo hyper inter intra mid mis multi neo non over post pre pro pseudo
+    quasi re semi sub trans tri ultra un under""".split()
 )
 #: What a verb may be parted from, as in "pick you up".
 PARTICLES = frozenset(

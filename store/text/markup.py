@@ -30,6 +30,8 @@ _TIME = r"(?:\d{1,2}:)?\d\d:\d\d[,.]\d{2,3}"
 _CUE = re.compile(
     rf"(?:^|(?:\r?\n){{1,3}})(?:\d{{1,6}}\r?\n)?{_TIME} --> {_TIME}[^\n]*|^\ufeff?WEBVTT"
 )
+#: SubStation's nine fields of timing and style, before a line's text.
+_DIALOGUE = re.compile(r"(?m)^Dialogue: [\w=]+,(?:\d:\d\d:\d\d\.\d\d,){2}(?:[^,\n]*,){6}")
 _SUBTITLE_STYLE = re.compile(r"\{\\[^{}]*\}|\{[a-zA-Z]:[^{}\s]{1,20}\}|\\[Nh](?<![:\\]\\.)")
 _MARKDOWN = re.compile(r"\*\*+(?=\w)|(?<=[\w.!?])\*\*+|(?<=\])\((?:https?://|[/#.])[^\s()]*\)")
 
@@ -53,6 +55,8 @@ def without_markup(plain: PlainText) -> PlainText:
     text = plain.text
     if "-->" in text:
         plain = plain.rewritten(_CUE, lambda _: " ")
+    if "Dialogue: " in text:
+        plain = plain.rewritten(_DIALOGUE, lambda _: " ")
     if "<" in text or "[" in text:
         plain = plain.rewritten(_TAG, _in_place_of_tag)
     if "{" in text or "\\" in text:

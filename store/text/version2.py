@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from metasense.store.text.closed_classes import PREFIXES, role
+from metasense.store.text.contractions import with_contractions_spelled
 from metasense.store.text.markup import unescaped, without_markup
 from metasense.store.text.prose import Offsets, PlainText, Role, Token, Vocabulary
 from metasense.store.text.spelling import Speller, with_plain_characters
@@ -45,10 +46,13 @@ _SPOKEN = {
     "lemme": "let",
     "dunno": "know",
     "tryna": "trying",
+    "sorta": "sort of",
+    "outta": "of",
     "thru": "through",
     "tho": "though",
 }
 _AFTER_A_NUMBER = {"am": "a.m.", "pm": "p.m."}
+_CONSONANTS = frozenset("bcdfghjklmnpqrstvwxz")
 
 _SENTENCE_END = re.compile(
     r"""(?<![.!?])(?:[.!?]++(?:\ ?["')\]])*?\ (?=[ "'`(\[-]{0,4}[A-Z0-9])|[.!?]\ (?=[a-z]))|\n"""
@@ -65,7 +69,7 @@ class NormalisedProse:
         plain = PlainText.of(text)
         if not keep_markup:
             plain = without_markup(unescaped(plain))
-        plain = Speller(vocabulary)(with_plain_characters(plain))
+        plain = with_contractions_spelled(Speller(vocabulary)(with_plain_characters(plain)))
         for pattern, rewrite in _SPACING:
             plain = plain.rewritten(pattern, rewrite)
         self._lines = plain.text
@@ -123,7 +127,8 @@ class NormalisedProse:
 
 
 def _is_bound(word: str, text: str, end: int) -> bool:
-    """A prefix, or an auxiliary that is negated, as the "wo" of "won't" is."""
+    """A prefix, a stammer, or an auxiliary that is negated, as the "wo" of "won't" is."""
     if text.startswith("-", end):
-        return word in PREFIXES
+        is_repeated = text[end + 1 : end + 1 + len(word)].lower() == word
+        return word in PREFIXES or (is_repeated and _CONSONANTS.issuperset(word))
     return text[end : end + 3].lower().startswith(("n't", "'t"))
