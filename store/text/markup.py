@@ -34,6 +34,13 @@ _CUE = re.compile(
 _DIALOGUE = re.compile(r"(?m)^Dialogue: [\w=]+,(?:\d:\d\d:\d\d\.\d\d,){2}(?:[^,\n]*,){6}")
 _SUBTITLE_STYLE = re.compile(r"\{\\[^{}]*\}|\{[a-zA-Z]:[^{}\s]{1,20}\}|\\[Nh](?<![:\\]\\.)")
 _MARKDOWN = re.compile(r"\*\*+(?=\w)|(?<=[\w.!?])\*\*+|(?<=\])\((?:https?://|[/#.])[^\s()]*\)")
+#: The page that a wiki's link leads to, where the link has words of its own.
+_WIKI_TARGET = re.compile(r"(?<=\[\[)[^\[\]|\n]{1,200}\|(?=[^\[\]\n]{1,200}\]\])")
+_LATEX = re.compile(
+    r"""\\(?:begin|end|label|(?:eq|page)?ref|cite[a-z]{0,6})\{[^{}]{0,200}\}
+    | \\[a-z]{2,20}\*?(?=\{(?!\\[a-z]{1,4}[\d}]))  # not a word before a subtitle's style""",
+    re.VERBOSE,
+)
 
 
 def _in_place_of_tag(tag: re.Match[str]) -> str:
@@ -50,13 +57,17 @@ def unescaped(plain: PlainText) -> PlainText:
 
 
 def without_markup(plain: PlainText) -> PlainText:
-    """HTML and XML, BBCode, Markdown's emphasis and links, and subtitles' cues and styles."""
+    """HTML and XML, BBCode, Markdown, wiki links, LaTeX's commands, subtitles' cues and styles."""
     # Most texts have none, and looking for a character is far quicker than for a pattern.
     text = plain.text
     if "-->" in text:
         plain = plain.rewritten(_CUE, lambda _: " ")
     if "Dialogue: " in text:
         plain = plain.rewritten(_DIALOGUE, lambda _: " ")
+    if "[[" in text:
+        plain = plain.rewritten(_WIKI_TARGET, lambda _: "")
+    if "\\" in text:
+        plain = plain.rewritten(_LATEX, lambda _: " ")
     if "<" in text or "[" in text:
         plain = plain.rewritten(_TAG, _in_place_of_tag)
     if "{" in text or "\\" in text:
