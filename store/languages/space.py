@@ -16,6 +16,8 @@ _PRIOR_WEIGHT = 0.25
 _PHRASE_LOG_ODDS = 0.0
 #: Chosen on Italian and on MCL-WiC's development sets.
 _SENTENCE_WEIGHT, _SENTENCE_AS_WORD, _WIC_SHARPNESS = 2.0, 0.3, 2.0
+#: Above those for English, since here any word may be taken for one. Chosen on MCL-WiC's too.
+_LIKELY_FUNCTION_WORD, _SURE_FUNCTION_WORD = 0.8, 0.98
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,11 @@ def for_translation(reader: Reader) -> Reader:
     wic = replace(wic, direct=_WIC_SHARPNESS * wic.direct, bias=_WIC_SHARPNESS * wic.bias)
     return replace(
         reader,
+        class_head=replace(
+            reader.class_head,
+            likely_function_word=_LIKELY_FUNCTION_WORD,
+            sure_function_word=_SURE_FUNCTION_WORD,
+        ),
         context_head=replace(head, projection=np.concatenate([of_word, of_sentence])),
         wic_head=replace(reader.wic_head, without_senses=wic),
     )

@@ -25,7 +25,8 @@ MONEY, SHORE, BENCH = "08420278-n", "09213565-n", "02828884-n"
 RIVER, EAT, DOG, BIG = "09411430-n", "01168468-v", "02084071-n", "01387319-a"
 WORDNETS = {
     "spa": {MONEY: "banco", BENCH: "banco", SHORE: "orilla", RIVER: "río", EAT: "comer"}
-    | {BIG: "enorme", "07614500-n": "helado de crema", "06831177-n": "a"},
+    | {BIG: "enorme", "07614500-n": "helado de crema", "06831177-n": "a", "06868986-n": "la"},
+    "ita": {DOG: "cane", "06868986-n": "la", "13637613-n": "ma", "14641397-n": "i"},
     "deu": {MONEY: "Bank", BENCH: "Bank", DOG: "Hund"},
     "cmn": {MONEY: "银行", RIVER: "河", BIG: "巨大+的", "05854150-n": "行"},
     "jpn": {EAT: "食べる", DOG: "犬"},
@@ -81,6 +82,11 @@ def senses(service, text, lang):
 )
 def test_raw_text(service, lang, text, wanted):
     assert senses(service, text, lang) == wanted
+
+
+def test_function_words_get_no_sense_though_the_wordnet_has_their_spelling(service):
+    assert list(senses(service, "Il cane guarda la porta, ma non vede i gatti.", "it")) == ["cane"]
+    assert list(senses(service, "Ella cruzó la calle hacia el río.", "es")) == ["río"]
 
 
 def test_a_word_s_company_is_the_rest_of_its_sentence(folder):

@@ -113,6 +113,17 @@ def example_lessons(
         yield Lesson(Origin.EXAMPLE, text, labels, group, [(start, end)])
 
 
+def with_function_words(lesson: Lesson, lexicon: Lexicon) -> Lesson:
+    """Also label those that can be nothing else, unless they are part of a labelled phrase."""
+    taken = {at for label in lesson.labels for at in range(label.start, label.end)}
+    added = [
+        Label(token.start, token.end, WordClass.FUNCTION_WORD)
+        for token in lexicon.read(lesson.text).tokens
+        if token.role is Role.FUNCTION_WORD and token.start not in taken
+    ]
+    return replace(lesson, labels=sorted([*lesson.labels, *added], key=lambda one: one.start))
+
+
 def excerpt(lesson: Lesson, start: int, end: int) -> Lesson:
     labels = [
         replace(label, start=label.start - start, end=label.end - start)

@@ -14,7 +14,7 @@ from metasense.store.scoring.survey import Survey
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.lexicon import Phrase
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
-from metasense.trainer.data.lessons import Lesson, Origin
+from metasense.trainer.data.lessons import Lesson, Origin, with_function_words
 from metasense.trainer.data.syllabus import Shard, is_among
 from metasense.trainer.readers.classifiers import constant_classifier, fit_network
 
@@ -35,6 +35,9 @@ def fit_class_head(
     shards: Sequence[Shard], encoder: CorpusEncoder, seed: int, *, with_spelling: bool = True
 ) -> WordClassHead:
     spelling = SpellingFeatures(encoder.lexicon)
+    if not with_spelling:
+        # English ones are known from a list. Another language's must be told by their vectors.
+        shards = [[with_function_words(one, encoder.lexicon) for one in shard] for shard in shards]
 
     def read(shard: Shard) -> np.ndarray:
         texts = [
