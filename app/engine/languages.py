@@ -38,15 +38,15 @@ class Languages:
         self._wordnets: dict[str, ForeignWordnet] = {}
         self._reading = Once(self._start_reader)
 
-    @staticmethod
-    def code(lang: str) -> str | None:
-        """None for English."""
+    def code(self, lang: str) -> str | None:
+        """None for English. An unknown language is refused here, before any encoder is fetched."""
         check_text("A language", lang)
-        return None if (code := short_code(lang)) == ENGLISH else code
+        if (code := short_code(lang)) == ENGLISH:
+            return None
+        self._wordnet(code)
+        return code
 
     def _once(self, name: str, code: str, make: Callable[[], Part]) -> Part:
-        if code != ENGLISH:
-            self._wordnet(code)  # An unknown code is refused before it leaves an entry.
         part: Part = self._parts.setdefault((name, code), Once(make))()
         return part
 

@@ -33,15 +33,7 @@ def test_the_documented_examples_are_answered(server):
 def test_fuzzing_by_the_schema_finds_no_failure(server, tmp_path):
     checks = "not_a_server_error,status_code_conformance,response_schema_conformance"
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json"]
-    command += [
-        "--checks",
-        checks,
-        "--seed",
-        "0",
-        "--max-examples",
-        "25",
-        "--phases",
-        "examples,coverage,fuzzing",
-    ]
+    command += ["--checks", checks, "--seed", "0", "--max-examples", "25"]
+    command += ["--phases", "examples,coverage,fuzzing", "--request-timeout", "120"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert result.returncode == 0, result.stdout[-5000:]

@@ -149,6 +149,14 @@ def test_an_unknown_language_is_refused_with_the_known_ones(service):
     assert "es, eu" in response.json()["error"]["message"]
 
 
+@pytest.mark.parametrize("codes", [{"lang2": "tlh"}, {"lang": "de", "lang2": "tlh"}])
+def test_an_unknown_second_language_is_refused_before_the_encoder_loads(codes, folder, monkeypatch):
+    monkeypatch.setattr(languages, "start_encoder", lambda *_, **__: pytest.fail("It loaded."))
+    model = metasense.load(model="fast", languages=folder)
+    with pytest.raises(metasense.InputError, match="no wordnet for the language 'tlh'"):
+        model.wic("Bank", "Bank", "Bank", **codes)
+
+
 def test_info_gives_each_language_s_size_and_licence(service):
     languages = service.http.get("/info").json()["languages"]
     assert languages["de"] == {"lemmas": 2, "senses": 3, "licence": "CC0"}
