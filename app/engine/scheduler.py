@@ -1,5 +1,6 @@
 """Share the encoder fairly: every text waits in one line, a few windows at a time."""
 
+import atexit
 import contextvars
 import os
 import queue
@@ -8,7 +9,7 @@ import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeVar
@@ -57,6 +58,14 @@ class _Job:
 
 
 _Line = queue.SimpleQueue[_Job | None]
+#: Each with its process, since a forked child has no thread to finish its parent's.
+_unfinished: dict[Future[np.ndarray], int] = {}
+
+
+@atexit.register
+def _finish_windows() -> None:
+    """A thread that is still in the encoder when Python ends would abort the process."""
+    wait([states for states, process in _unfinished.copy().items() if process == os.getpid()])
 
 
 def in_order(
@@ -88,7 +97,8 @@ def _work(encoder: Encoder, line: _Line, budget: int) -> None:
         # Only a lone worker has a budget, so nobody can empty the line behind its back.
         while pieces < budget and not line.empty():
             if (more := line.get()) is None:
-                return
+                line.put(None)
+                break
             jobs.append(more)
             pieces += len(more.window)
         _run(encoder, jobs)
@@ -146,7 +156,9 @@ class Scheduler:
 
         def submit(window: np.ndarray) -> Future[np.ndarray]:
             job = _Job(window, ticket)
-            line.put(job)
+            line.put(job)  # First, so that Ctrl-C cannot leave a job that never ends.
+            _unfinished[job.states] = os.getpid()
+            job.states.add_done_callback(_unfinished.pop)
             return job.states
 
         return in_order(submit, windows, self._ahead)

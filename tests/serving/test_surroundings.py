@@ -53,6 +53,27 @@ def test_a_model_that_has_been_used_survives_a_fork():
     assert done.returncode == 0, done.stderr
 
 
+LEAVES = """
+import signal, sys
+import metasense
+
+model = metasense.load(model="fast")
+model.disambiguate("Fish swim.")
+signal.signal(signal.SIGALRM, lambda *_: sys.exit(3))
+signal.alarm(1)
+while True:
+    model.disambiguate("The committee met on Monday and talked about the weather. " * 1500)
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs an alarm signal")
+def test_a_program_that_leaves_in_the_middle_of_a_text_keeps_its_exit_status():
+    done = subprocess.run(
+        [sys.executable, "-c", LEAVES], capture_output=True, text=True, check=False, timeout=300
+    )
+    assert done.returncode == 3, done.stderr
+
+
 def test_a_batch_takes_no_more_items_once_its_client_has_gone():
     ticket, context, begun = Ticket(), contextvars.copy_context(), []
     context.run(current_ticket.set, ticket)
