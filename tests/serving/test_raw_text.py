@@ -148,7 +148,8 @@ def test_one_word_alone_gets_a_common_sense_and_an_honest_confidence(reader):
 
 
 def test_names_headlines_and_queries(model):
-    assert model.disambiguate("Shares in Apple fell.")[1].reason_code == "name"
+    apple = model.disambiguate("Shares in Apple fell.")[-2]
+    assert (apple.text, apple.reason_code) == ("Apple", "name")
     assert model.disambiguate("Local Farms Hire Teachers")[0].pos == "adj"
     assert model.disambiguate("cheap flights to turkey in march")[-1].sense.name == "march.n.01"
 

@@ -123,7 +123,8 @@ class Tagger:
             if at in taken:
                 continue
             start, end, form, _, role = prose.tokens[at]
-            rows = self.lexicon.candidates(form) or self.lexicon.misspelt(form)
+            as_written = self.lexicon.candidates(form)
+            rows = as_written or self.lexicon.misspelt(form)
             if role is Role.SYMBOL:
                 rows = tuple(row for row in rows if inventory.first_own <= row < shown)
             doubtful = role is Role.EITHER or (
@@ -135,7 +136,7 @@ class Tagger:
                 or (doubtful and chances[unit] >= head.sure_function_word)
             )
             if places is not None or not left_out:
-                mention = Mention(((start, end),), form, rows, role)
+                mention = Mention(((start, end),), form, rows, role, is_misspelt=not as_written)
                 mentions[unit] = mention.as_function_word_if(chances[unit] >= likely)
         units = sorted(mentions, key=survey.spans.__getitem__)
         if places is not None:
@@ -196,9 +197,10 @@ class Tagger:
             np.array([mention.vouched for mention in mentions], bool),
         )
         absence = np.zeros(len(mentions))
-        # A few words fit no sense well, which says nothing of the inventory.
+        # Neither a few words nor a misspelt one fit any sense well, whatever the inventory has.
         if self.reader.absence_head and words > 2:
             absence = self._scorer.absence(scores, self.reader.absence_head)
+            absence[[mention.is_misspelt for mention in mentions]] = 0
         return Analysis(prose.plain.source, mentions, scores, classes, absence)
 
     def _without_gaps(self, mention: Mention) -> Mention:

@@ -110,6 +110,8 @@ class Mention:
     other_parts: tuple[str, ...] = ()
     #: How many of its senses are left out of `rows` because the store has no vector for them.
     unranked: int = 0
+    #: Whether `form` is no word, so that any `rows` are those of the word that was meant.
+    is_misspelt: bool = False
 
     @property
     def vouched(self) -> bool:
