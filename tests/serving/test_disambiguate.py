@@ -18,8 +18,8 @@ def marked(server, bracketed, **target):
     ("text", "key"),
     [
         ("My [bank] raised its fees.", "bank%1:14:00::"),
-        ("The\u0010 river [bank] flooded.", "bank%1:17:01::"),
-        ("The river [bank]😀 flooded.", "bank%1:17:01::"),
+        ("We\u0010 sat on the river [bank].", "bank%1:17:01::"),
+        ("We sat on the river [bank]😀 today.", "bank%1:17:01::"),
         ("The </s> [bank] of the river <mask> flooded.", "bank%1:17:01::"),
         ("THE RIVER [BANK] WAS FLOODED AGAIN.", "bank%1:17:01::"),
         pytest.param(

@@ -21,6 +21,7 @@ logger = logging.getLogger("metasense")
 _PRIOR_WEIGHTS = np.arange(0.2, 1.21, 0.05).round(2).tolist()
 _SHORT_CONTEXT_WEIGHTS = np.arange(0.3, 1.11, 0.1).round(1).tolist()
 #: The prior has counted the held-back documents too, so they would ask for more than this.
+#: Fragments of SemEval-2007 ask for about 2.
 _SHORT_PRIOR_WEIGHTS = np.arange(1, 2.1, 0.25).tolist()
 #: The most that the last two cues may weigh; chosen on the English Web Treebank's development set.
 _AGAINST_LISTED_FORMS = (-1.5, -6.0)
