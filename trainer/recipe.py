@@ -244,7 +244,9 @@ class Recipe(_Table):
         if len({source.label for source in self.sources}) < len(self.sources):
             raise ValueError("two sources have one name; give each its own `name`")
         if not any(source.pip_weight for source in self.sources):
-            raise ValueError("every pip_weight is 0; set method.alpha = 0 to turn the PIP loss off")
+            raise ValueError(
+                "every pip_weight is 0; raise one, and set method.alpha = 0 to turn the loss off"
+            )
         if self.corpus is None and any(source.path is None for source in self.sources):
             raise ValueError("only sources of the kind `file` work with no [corpus] table")
         return self
