@@ -57,7 +57,7 @@ def add_store_flag(parser: Parser) -> None:
 
 
 def add_model_flag(parser: Parser) -> None:
-    explanation = "base is the more accurate, and fast needs no download (default: base)"
+    explanation = "fast needs no download, and large is the most accurate (default: base)"
     parser.flag("model", explanation, type=str.lower, metavar="NAME")
 
 

@@ -65,7 +65,7 @@ def load(
 ) -> "Model":
     """Open a store, by default the bundled one. Its encoder loads when text first arrives.
 
-    `model` is "fast" or "base", the default. `languages` is a folder of other wordnets.
+    `model` is "fast", "large" or "base", the default. `languages` is a folder of other wordnets.
     """
     from metasense.app.engine.model import Model
     from metasense.app.engine.options import Options, store_of
