@@ -46,16 +46,22 @@ def test_each_architecture_matches_transformers(kind, tmp_path):
         np.testing.assert_allclose(states, reference(model, encoder, window, layers), atol=2e-4)
 
 
-def test_the_real_encoder_in_int8_follows_transformers_and_ignores_its_batch():
+def test_the_real_encoder_with_its_adapter_follows_transformers_and_ignores_its_batch():
     spec = read_store(BUNDLED_STORE).default_reader.encoder
     encoder = Encoder(spec)
     model = transformers.AutoModel.from_pretrained(spec.name, revision=spec.revision)
     window = encoder.cutter.cut(PlainText.of("He rowed to the bank, and then gave up.")).ids
     (alone,), (together, _) = encoder.encode([window]), encoder.encode([window, window[::-1]])
     np.testing.assert_array_equal(alone, together)
-    assert (unit(alone) * unit(reference(model, encoder, window, spec.layers))).sum(
-        axis=-1
-    ).min() > 0.98
+    adapter = spec.own.arrays
+    for name, weight in model.state_dict().items():
+        if f"{name}/up" in adapter:
+            up, down = (torch.tensor(adapter[f"{name}/{part}"]).float() for part in ("up", "down"))
+            weight += up @ down
+    wanted = reference(model, encoder, window, spec.layers)
+    assert (unit(alone) * unit(wanted)).sum(axis=-1).min() > 0.98
+    (exact,) = Encoder(spec, precision="float32").encode([window])
+    np.testing.assert_allclose(exact, wanted, atol=2e-3)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="there is no CUDA device")
