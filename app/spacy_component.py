@@ -12,7 +12,7 @@ from metasense.app.engine.options import Options, store_of
 from metasense.app.engine.reading.targets import LONGEST_WORD, Target
 from metasense.app.engine.results import ScoredSense
 from metasense.store.senses.lexicon import fold
-from metasense.store.text.version1 import WORD
+from metasense.store.text.prose import WORD
 
 _OPEN_CLASSES = frozenset({"NOUN", "VERB", "ADJ", "ADV"})
 

@@ -1,6 +1,10 @@
 """Errors whose message is meant for the user: one line with the cause and the next step."""
 
+import errno
 import importlib.util
+
+#: What writing to a full disk raises.
+NO_ROOM = frozenset({errno.ENOSPC, errno.EDQUOT, errno.EFBIG})
 
 
 class MetaSenseError(Exception):

@@ -21,7 +21,6 @@ from pydantic import (
 from metasense.store.errors import InputError, ResourceError
 from metasense.store.io.text_files import read_text
 from metasense.store.scoring.contexts import Reading
-from metasense.store.text.rules import LATEST_RULES
 from metasense.store.text.windows import WindowSizes
 
 PACKAGED = Path(__file__).parent / "recipes"
@@ -71,7 +70,7 @@ class EncoderSettings(_Table):
     @property
     def reading(self) -> Reading:
         weights = self.layer_weights or (1.0,) * len(self.layers)
-        return Reading(weights, WindowSizes(self.packed_pieces), LATEST_RULES.version)
+        return Reading(weights, WindowSizes(self.packed_pieces))
 
 
 class SourceSettings(_Table):
@@ -214,11 +213,20 @@ class ReaderSettings(_Table):
     lessons: Shares = Shares()
 
 
-class ReaderRecipe(_Table):
-    """For a new reader of a sense space that exists."""
-
+class _WholeRecipe(_Table):
     seed: Annotated[int, Field(ge=0)] = 0
     licences: dict[str, str] = {}
+    _path: Path | None = None
+
+    @property
+    def path(self) -> Path | None:
+        """The file that the recipe was read from."""
+        return self._path
+
+
+class ReaderRecipe(_WholeRecipe):
+    """For a new reader of a sense space that exists."""
+
     reader: ReaderSettings
     encoder: EncoderSettings
     corpus: CorpusSettings = CorpusSettings()
@@ -230,9 +238,7 @@ class ReaderRecipe(_Table):
         return Recipe.model_validate(values | {"encoder": self.encoder})
 
 
-class Recipe(_Table):
-    seed: Annotated[int, Field(ge=0)] = 0
-    licences: dict[str, str] = {}
+class Recipe(_WholeRecipe):
     bits: Literal[4, 32] = 32
     encoder: EncoderSettings = EncoderSettings()
     corpus: CorpusSettings | None = None
@@ -268,9 +274,11 @@ def read_recipe(name: str) -> Recipe | ReaderRecipe:
         )
     try:
         folder = Path() if path.parent == PACKAGED else path.parent
-        return checked_recipe(tomllib.loads(read_text(path)), str(path), folder)
+        recipe = checked_recipe(tomllib.loads(read_text(path)), str(path), folder)
     except tomllib.TOMLDecodeError as error:
         raise ResourceError(f"{path} is not valid TOML: {error}.") from error
+    recipe._path = path
+    return recipe
 
 
 def checked_recipe(

@@ -1,22 +1,19 @@
 """The files that make up a corpus, and their records in order."""
 
 import logging
-import os
-import stat
-import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
 
 from metasense.app.batch.journal import SIDE_SUFFIXES
-from metasense.app.batch.readers import FORMAT_OF_SUFFIX, Source, read_file
+from metasense.app.batch.readers import read_file
 from metasense.app.batch.records import Record, as_json
-from metasense.store.errors import InputError, ResourceError, first_line
-from metasense.store.io.text_files import plain_suffix
+from metasense.app.batch.sources import FORMAT_OF_SUFFIX, Source
+from metasense.store.errors import ResourceError, first_line
+from metasense.store.io.text_files import EncodingError, plain_suffix
 
 logger = logging.getLogger("metasense")
-_READ_IN_A_FOLDER = {"", ".txt", ".text", ".md", *FORMAT_OF_SUFFIX}
+_READ_IN_A_FOLDER = {"", ".txt", ".text", *FORMAT_OF_SUFFIX}
 
 
 def _files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
@@ -34,17 +31,19 @@ def _files(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]
             yield from _files(path, above | {real}) if path.is_dir() else [path]
 
 
-def find_sources(given: str, kind: str | None = None, unit: str | None = None) -> list[Source]:
+def find_sources(
+    given: str, kind: str | None = None, unit: str | None = None, encoding: str = "utf-8"
+) -> list[Source]:
     """`given` is a file, a folder or "-". With a `kind`, all of a folder's files are of it."""
     if given == "-":
-        return [Source(None, "standard input", kind, unit)]
+        return [Source(None, "standard input", kind, unit, encoding)]
     if not (root := Path(given)).is_dir():
-        return [Source(root, as_json(root.name), kind, unit)]
+        return [Source(root, as_json(root.name), kind, unit, encoding)]
     sources, others = [], []
     for path in _files(root):
         name = as_json(path.relative_to(root).as_posix())
         if kind or plain_suffix(path) in _READ_IN_A_FOLDER:
-            sources.append(Source(path, name, kind, unit, in_folder=True))
+            sources.append(Source(path, name, kind, unit, encoding, in_folder=True))
         else:
             others.append(name)
     if others:
@@ -56,30 +55,17 @@ def find_sources(given: str, kind: str | None = None, unit: str | None = None) -
     return sources
 
 
-def _identity(file: Path | IO[Any]) -> tuple[int, int] | None:
-    try:
-        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
-    except OSError:
-        return None
-    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
+def read_records(sources: Iterable[Source], undecoded: list[EncodingError]) -> Iterator[Record]:
+    """In a folder, a file that cannot be read is one bad record, and the others go on.
 
-
-def check_apart(sources: Sequence[Source], out: Path | None) -> None:
-    """Files are compared, not names, so that links and the shell's < and > are seen through."""
-    written = _identity(out or sys.stdout)
-    if written and any(_identity(source.path or sys.stdin) == written for source in sources):
-        raise InputError(
-            f"{out or 'The output'} is an input too, which would be lost. Choose another --out, "
-            "outside any folder that is read."
-        )
-
-
-def read_records(sources: Iterable[Source]) -> Iterator[Record]:
-    """In a folder, a file that cannot be read is one bad record, and the others go on."""
+    `undecoded` gains the error of each such file that another --encoding might read.
+    """
     for source in sources:
         try:
             yield from (replace(record, source=source.name) for record in read_file(source))
         except ResourceError as error:
             if not source.in_folder:
                 raise
+            if isinstance(error, EncodingError):
+                undecoded.append(error)
             yield Record("the file", source.name, fault=as_json(error), source=source.name)

@@ -15,16 +15,37 @@ from tqdm import tqdm
 
 from metasense.app.batch.journal import open_journal
 from metasense.app.batch.records import Record, as_json
-from metasense.app.batch.writers import writer_for
+from metasense.app.batch.writers import CONLLU_SUFFIXES, writer_for
 from metasense.app.engine.model import Model
 from metasense.app.engine.options import Options
 from metasense.store.errors import InputError
 from metasense.store.io.files import check_writable, replacing
+from metasense.store.text.prose import PlainText, Text
 
 logger = logging.getLogger("metasense")
 _WARNINGS_LOGGED_OF_A_KIND = 10
 #: An answer's first key says whether it needs a look, so most are never parsed again.
 _FAILED, _WARNED = b'{"error"', b'{"warnings"'
+
+
+def _text_of(record: Record) -> Text:
+    if record.excerpts is not None:
+        return PlainText.of_excerpts(record.text, record.excerpts)
+    before, after = record.context
+    return before + record.text + after
+
+
+def _without_context(words: list[dict[str, Any]], record: Record) -> Iterator[dict[str, Any]]:
+    """Keep the words that start in the record. A phrase that runs on past it is cut short."""
+    shift, size = len(record.context[0]), len(record.text)
+    for word in words:
+        spans = [
+            {"start": span["start"] - shift, "end": min(span["end"] - shift, size)}
+            for span in word["spans"]
+            if span["start"] - shift < size
+        ]
+        if spans and (start := spans[0]["start"]) >= 0:
+            yield word | spans[0] | {"text": record.text[start : spans[0]["end"]], "spans": spans}
 
 
 @dataclass(frozen=True)
@@ -50,15 +71,19 @@ class Job:
         """One line of JSON: the record, with its words or with what is wrong with it."""
         kept = {name: getattr(record, name) for name in ("id", "source", "text", "fields")}
         if self.keeps_conllu:
-            kept["conllu"] = record.conllu
+            kept |= {"conllu": record.conllu, "columns": record.columns}
         try:
             if record.fault:
                 raise InputError(record.fault)
-            found = model.disambiguate(record.text, record.targets, **self.request)
+            if self.keeps_conllu and record.columns and "misc" not in record.columns:
+                raise InputError("It has no MISC column for senses. Add one, or write .jsonl.")
+            found = model.disambiguate(_text_of(record), record.targets, **self.request)
         except InputError as error:
             problem = {"code": "invalid_record", "message": as_json(f"{record.place}: {error}")}
             return json.dumps({"error": problem} | kept).encode()
         words = [word.model_dump() for word in found]
+        if any(record.context):
+            words = list(_without_context(words, record))
         if record.instances:
             # By place, since a target that is passed over has no word.
             starts = (target["start"] for target in record.targets)
@@ -113,9 +138,9 @@ def _printed(answers: Iterator[bytes]) -> Iterator[bytes]:
 def tag(job: Job, engine: Engine, records: Iterator[Record], out: Path | None) -> None:
     """With no `out`, answers go to standard output as they come, and nothing resumes."""
     if out is None:
-        _check_any_tagged(_printed(_reported(engine(job, job.open_model(), records), 0)), None)
+        _check_any_tagged(_reported(_printed(engine(job, job.open_model(), records)), 0), None)
         return
-    write, job = writer_for(out), replace(job, keeps_conllu=out.suffix.lower() == ".conllu")
+    write, job = writer_for(out), replace(job, keeps_conllu=out.suffix.lower() in CONLLU_SUFFIXES)
     check_writable(out)
     with open_journal(out) as journal:
         model = job.open_model()

@@ -66,7 +66,9 @@ def _wave(records: Iterator[Record], cores: int) -> list[str]:
     return wave
 
 
-def ray_engine(job: Job, _: Model, records: Iterator[Record]) -> Iterator[bytes]:
+def ray_engine(
+    job: Job, _: Model, records: Iterator[Record], *, on_gpus: bool = False
+) -> Iterator[bytes]:
     """Ray runs a dead worker's block again, and the order of the answers is kept."""
     with _connect():
         import ray.data
@@ -75,9 +77,16 @@ def ray_engine(job: Job, _: Model, records: Iterator[Record]) -> Iterator[bytes]
         context.execution_options.preserve_order = True
         context.enable_progress_bars = False
         logging.getLogger("ray.data").setLevel(logging.ERROR)
+        if on_gpus:
+            if not ray.cluster_resources().get("GPU"):
+                raise InputError("The Ray cluster has no GPU. Drop --device cuda.")
+            job = replace(job, options=replace(job.options, device="cuda"))
         cores = max(1, int(ray.cluster_resources().get("CPU", 1)))
         while wave := _wave(records, cores):
             tasks = min(len(wave), cores * _TASKS_IN_A_WAVE_FOR_A_CORE)
             blocks = ray.data.from_items(wave, override_num_blocks=tasks)
-            for row in blocks.map_batches(_tag_block, batch_size=None, fn_args=[job]).iter_rows():
+            answers = blocks.map_batches(
+                _tag_block, batch_size=None, fn_args=[job], num_cpus=1, num_gpus=int(on_gpus)
+            )
+            for row in answers.iter_rows():
                 yield row["answer"].encode()

@@ -1,56 +1,29 @@
 """Stream the records of one file. A bad record becomes a record that says what is wrong."""
 
-import codecs
-import json
 import logging
-import re
-import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from itertools import chain, groupby, islice, pairwise
-from pathlib import Path
 from typing import IO, Any
 
 from metasense.app.batch import treebanks
+from metasense.app.batch.documents import Block, html_blocks, markdown_blocks
 from metasense.app.batch.records import RECORD_COLUMNS, Record, make_record
-from metasense.store.errors import ResourceError, first_line, require_extra
+from metasense.app.batch.sources import Source, open_lines
+from metasense.app.batch.subtitles import Cue, read_cues, seconds
+from metasense.store.errors import ResourceError, require_extra
+from metasense.store.io.json_records import read_json_records
 from metasense.store.io.raganato import read_documents
 from metasense.store.io.tables import read_table
-from metasense.store.io.text_files import open_bytes, open_text, plain_suffix
+from metasense.store.io.text_files import open_bytes
+from metasense.store.text.prose import Excerpt
 
 logger = logging.getLogger("metasense")
-FORMAT_OF_SUFFIX = {
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl"),
-    **dict.fromkeys((".csv", ".tsv"), "csv"),
-    ".parquet": "parquet",
-    ".xml": "xml",
-    ".conllu": "conllu",
-}
-_JSON_OBJECT = re.compile(r'\s*\{\s*"')
 _LINES_THAT_SHOW_WRAPPING = 500
 _WRAPPED_WIDTHS = range(35, 133)
-
-
-@dataclass(frozen=True)
-class Source:
-    """One input. With no path, it is standard input."""
-
-    path: Path | None
-    name: str
-    #: With none, the suffix tells it, or else the first line.
-    format: str | None = None
-    #: What a record of plain text is: a line, a paragraph or the file. Unset, it is a line.
-    unit: str | None = None
-    #: In a folder, a line's number alone would not tell records apart.
-    in_folder: bool = False
-
-    @property
-    def stated_format(self) -> str | None:
-        return self.format or (FORMAT_OF_SUFFIX.get(plain_suffix(self.path)) if self.path else None)
-
-    def default_id(self, number: int) -> int | str:
-        return f"{self.name}:{number}" if self.in_folder else number
+#: After a longer silence, a cue does not go on with the sentence of the cue before.
+_LONGEST_PAUSE_SECONDS = 3
 
 
 def _looks_wrapped(lines: list[str]) -> bool:
@@ -61,7 +34,9 @@ def _looks_wrapped(lines: list[str]) -> bool:
         len(line) > 0.7 * widest and line[-1] not in ".!?" and following[0].islower()
         for line, following in pairs
     )
-    return widest in _WRAPPED_WIDTHS and broken >= max(2, 0.4 * len(pairs))
+    # Transcripts and lists in lower case have no sentences to stop in.
+    has_sentences = any(mark in line for line in lines for mark in ".!?")
+    return has_sentences and widest in _WRAPPED_WIDTHS and broken >= max(2, 0.4 * len(pairs))
 
 
 def _text(lines: Iterator[str], source: Source) -> Iterator[Record]:
@@ -69,31 +44,77 @@ def _text(lines: Iterator[str], source: Source) -> Iterator[Record]:
         if (text := "".join(lines)).strip():
             yield make_record("line 1", source.name, {"text": text})
         return
-    if source.unit is None and source.path:
+    if (unit := source.unit) is None:
         opening = list(islice(lines, _LINES_THAT_SHOW_WRAPPING))
         lines = chain(opening, lines)
         if _looks_wrapped(opening):
-            logger.warning(
-                "%r looks hard-wrapped, and each line is read alone. Pass --unit paragraph or "
-                "--unit file for better answers, or --unit line to go on like this.",
-                source.name,
-            )
+            unit = "paragraph"
+            logger.info("%r is hard-wrapped, so it is read by paragraphs.", source.name)
     for filled, run in groupby(enumerate(lines, 1), lambda pair: bool(pair[1].strip())):
         if filled:
-            for part in [list(run)] if source.unit == "paragraph" else ([pair] for pair in run):
+            for part in [list(run)] if unit == "paragraph" else ([pair] for pair in run):
                 number, text = part[0][0], "".join(line for _, line in part).rstrip("\n")
                 yield make_record(f"line {number}", source.default_id(number), {"text": text})
 
 
-def _jsonl(lines: Iterator[str], source: Source) -> Iterator[Record]:
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            place, key = f"line {number}", source.default_id(number)
-            try:
-                yield make_record(place, key, dict(json.loads(line).items()))
-            except (ValueError, AttributeError, RecursionError):
-                fault = "It is not one whole JSON object. Put one on each line."
-                yield make_record(place, key, {"text": line.rstrip("\n")}, fault)
+def _document(
+    find_blocks: Callable[[str], list[Block]], lines: Iterator[str], source: Source
+) -> Iterator[Record]:
+    """A record's text is its part of the document as it is written, markup included."""
+    text = "".join(lines)
+    blocks = find_blocks(text)
+    if source.unit == "file" and blocks:
+        excerpts = [one for b in blocks for one in (*b.excerpts, (b.end, b.end, "\n\n"))]
+        yield Record("line 1", source.name, text, excerpts=excerpts[:-1])
+        return
+    number, counted, in_line = 1, 0, 0
+    for block in blocks:
+        written = text[block.start : block.end]
+        start, end = block.end - len(written.lstrip()), block.start + len(written.rstrip())
+        breaks, counted = text.count("\n", counted, start), start
+        number, in_line = number + breaks, 1 if breaks else in_line + 1
+        key = source.default_id(number)
+        excerpts = [
+            (lo - start, hi - start, prose) for lo, hi, prose in _trimmed(block, start, end)
+        ]
+        key = key if in_line == 1 else f"{key}.{in_line}"
+        yield Record(f"line {number}", key, text[start:end], excerpts=excerpts)
+
+
+def _trimmed(block: Block, start: int, end: int) -> Iterator[Excerpt]:
+    """Cut the white space around a block off its first and last excerpts."""
+    for lo, hi, prose in block.excerpts:
+        if start <= lo and hi <= end:
+            yield lo, hi, prose
+        elif lo < end and start < hi:
+            yield max(lo, start), min(hi, end), prose[max(0, start - lo) : end - lo]
+
+
+def _gap(first: Cue, second: Cue) -> str:
+    pause = seconds(second.start or "0") - seconds(first.end or "0")
+    return "\n\n" if pause > _LONGEST_PAUSE_SECONDS else "\n"
+
+
+def _subtitles(lines: Iterator[str], source: Source, *, is_webvtt: bool) -> Iterator[Record]:
+    before = ""
+    for cue, following in pairwise(chain(read_cues(lines, is_webvtt=is_webvtt), [None])):
+        if cue:
+            gap = _gap(cue, following) if following else ""
+            yield Record(
+                f"line {cue.line}",
+                source.default_id(cue.line),
+                cue.text,
+                fields={"cue": cue.identifier, "start_time": cue.start, "end_time": cue.end},
+                context=(before, gap + following.text if following else ""),
+            )
+            before = cue.text + gap
+
+
+def _json(lines: Iterator[str], source: Source) -> Iterator[Record]:
+    for place, number, value, fault in read_json_records(lines, source.name):
+        yield make_record(
+            place, source.default_id(number), {"text": value} if fault else value, fault
+        )
 
 
 def _csv(lines: Iterator[str], source: Source) -> Iterator[Record]:
@@ -111,21 +132,11 @@ def _conllu(lines: Iterator[str], source: Source) -> Iterator[Record]:
 
 def parquet_rows(source: Source, required: str) -> Iterator[dict[str, Any]]:
     require_extra("parquet", "Parquet", "pyarrow")
-    import pyarrow
-    from pyarrow import parquet
+    from metasense.app.batch.parquet_files import read_parquet
 
     if source.path is None:
         raise ResourceError("Parquet cannot be read from standard input. Give the file's path.")
-    try:
-        file = parquet.ParquetFile(source.path, pre_buffer=False, buffer_size=2**20)
-        if required not in (name.strip().lower() for name in file.schema_arrow.names):
-            raise ResourceError(f"{source.path} has no column named `{required}`. Check the file.")
-        for batch in file.iter_batches(32, use_threads=False):
-            yield from batch.to_pylist()
-    except (OSError, pyarrow.ArrowException) as error:
-        raise ResourceError(
-            f"Cannot read {source.path} ({first_line(error)}). Check the file."
-        ) from error
+    return read_parquet(source.path, required)
 
 
 def _xml(stream: IO[bytes], source: Source) -> Iterator[Record]:
@@ -139,32 +150,13 @@ def _xml(stream: IO[bytes], source: Source) -> Iterator[Record]:
         yield Record(f"text {document.id}", document.id, document.text, targets or None, ids)
 
 
-def _format_of_content(opening: list[str]) -> str:
-    last = opening[-1] if opening else ""
-    if treebanks.is_token_line(last):
-        return "conllu"
-    return "jsonl" if _JSON_OBJECT.match("".join(opening)) else "text"
-
-
-@contextmanager
-def open_lines(source: Source) -> Iterator[tuple[str, Iterator[str]]]:
-    """A text file's format and lines. Only CoNLL-U keeps its own line ends and byte order mark."""
-    with open_bytes(source.path or sys.stdin.buffer) as stream:
-        mark = "\ufeff" if stream.peek(3).startswith(codecs.BOM_UTF8) else ""
-        file, opening = open_text(stream, source.name, newline=""), []
-        for line in islice(file, 100):
-            opening.append(line)
-            if line.strip() and not line.startswith("#"):
-                break
-        if (kind := source.stated_format or _format_of_content(opening)) == "conllu":
-            yield kind, chain([mark + line for line in opening[:1]], opening[1:], file)
-        else:
-            yield kind, (re.sub(r"\r\n?\Z", "\n", line) for line in chain(opening, file))
-
-
 _LINE_READERS: dict[str, Callable[[Iterator[str], Source], Iterable[Record]]] = {
     "text": _text,
-    "jsonl": _jsonl,
+    "html": partial(_document, html_blocks),
+    "markdown": partial(_document, markdown_blocks),
+    "srt": partial(_subtitles, is_webvtt=False),
+    "vtt": partial(_subtitles, is_webvtt=True),
+    "jsonl": _json,
     "csv": _csv,
     "conllu": _conllu,
 }
@@ -175,7 +167,7 @@ def read_file(source: Source) -> Iterator[Record]:
         for number, row in enumerate(parquet_rows(source, "text"), 1):
             yield make_record(f"row {number}", source.default_id(number), row)
     elif source.stated_format == "xml":
-        with open_bytes(source.path or sys.stdin.buffer) as stream:
+        with open_bytes(source.file) as stream:
             yield from _xml(stream, source)
     else:
         with open_lines(source) as (kind, lines):

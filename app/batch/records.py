@@ -1,15 +1,17 @@
 """One record of a corpus, whatever file it came from."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from metasense.store.errors import InputError
 from metasense.store.io.tables import Columns
-from metasense.store.io.text_files import UNDECODED
+from metasense.store.text.prose import Excerpt
 
 RECORD_COLUMNS = Columns(("text",), ("id", "targets"))
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,16 @@ class Record:
     fields: dict[str, Any] = field(default_factory=dict)
     #: For CoNLL-U, the sentence's lines just as they stand in the file.
     conllu: str | None = None
+    #: For CoNLL-U Plus, the names of its columns.
+    columns: tuple[str, ...] | None = None
+    #: For HTML and Markdown, the prose that the parser found in `text`.
+    excerpts: list[Excerpt] | None = None
+    #: For subtitles, the text before and after, which is read with it and not answered.
+    context: tuple[str, str] = ("", "")
 
 
 def as_json(value: Any) -> Any:
-    """A value that every output can hold: no NaN, no undecoded bytes, and JSON's types alone."""
+    """A value that every output can hold: no NaN, no lone surrogates, and JSON's types alone."""
     if isinstance(value, Mapping):
         return {as_json(str(name)): as_json(inner) for name, inner in value.items()}
     if isinstance(value, list | tuple):
@@ -43,10 +51,10 @@ def as_json(value: Any) -> Any:
     return str(value).encode(errors="backslashreplace").decode()
 
 
-def text_fault(text: Any) -> str | None:
+def _text_fault(text: Any) -> str | None:
     if not isinstance(text, str):
         return "It has no `text`, or that is not a string."
-    return "It is not UTF-8 text. Save the file as UTF-8." if UNDECODED.search(text) else None
+    return "It holds half of a surrogate pair. Remove that." if _SURROGATE.search(text) else None
 
 
 def make_record(
@@ -67,6 +75,6 @@ def make_record(
         as_json(key if isinstance(key, str | int) else str(key)),
         as_json(text) if isinstance(text, str) else "",
         targets,
-        fault=fault or text_fault(text),
+        fault=fault or _text_fault(text),
         fields=as_json(others),
     )

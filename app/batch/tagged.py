@@ -3,10 +3,12 @@
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import dropwhile
 from typing import Any
 
 from metasense.app.batch import treebanks
-from metasense.app.batch.readers import Source, open_lines, parquet_rows
+from metasense.app.batch.readers import parquet_rows
+from metasense.app.batch.sources import Source, open_lines
 from metasense.app.batch.word_rows import OWN_COLUMNS, field_of_column, from_text_cell, in_context
 from metasense.store.errors import ResourceError
 from metasense.store.io.tables import Columns, read_table
@@ -71,10 +73,14 @@ def _of_answers(answers: Iterable[Any], source: Source, unit: str) -> Iterator[O
 
 
 def _of_rows(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
-    names: dict[str, str] = {}
+    names, ours = dict[str, str](), set[str]()
     for row in read_table(lines, source.name, _ROW_COLUMNS):
         cells = {from_text_cell(name): from_text_cell(cell) for name, cell in row.cells.items()}
-        names = names or _ROW_COLUMNS.match(cells)
+        if not names:
+            names = _ROW_COLUMNS.match(cells)
+            # A field that follows `error` may have a name that has since become one of ours.
+            after = list(dropwhile(lambda name: name != "error", cells))[1:]
+            ours = set(OWN_COLUMNS).difference(after)
         own = {column: cells.pop(name, "") for column, name in names.items()}
         try:
             if row.fault:
@@ -83,7 +89,7 @@ def _of_rows(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
                 yield Occurrence(
                     own.get("source", source.name),
                     own.get("id", str(row.line)),
-                    {field_of_column(n): v for n, v in cells.items() if n not in OWN_COLUMNS},
+                    {field_of_column(n): v for n, v in cells.items() if n not in ours},
                     own["key"],
                     own["lemma"],
                     float(own["confidence"].replace(",", ".")),
@@ -101,7 +107,7 @@ def _of_sentences(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
             continue  # `tag` reported it, and gave it no senses.
         fields = {field_of_column(n): v for n, v in record.fields.items() if n != "source"}
         named = record.fields.get("source", source.name), str(record.id), fields
-        for word in treebanks.parse_sentence(record.conllu).words:
+        for word in treebanks.parse_sentence(record.conllu, record.columns).words:
             if (key := treebanks.sense_key(word)) and not word.misc.get(treebanks.CONTINUES):
                 lemma = key.partition("%")[0] if "%" in key else word.lemma or key
                 try:

@@ -3,14 +3,14 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from typing import Any
 
 import conllu
 from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS
 
-from metasense.app.batch.records import Record, as_json, text_fault
+from metasense.app.batch.records import Record, as_json
 from metasense.app.engine.reading.targets import LONGEST_WORD
 from metasense.store.errors import InputError
 
@@ -24,7 +24,12 @@ _LINE = re.compile(r"([^\r\n]*)(\r\n?|\n|\Z)")
 _OPEN_CLASSES = re.compile(r"NOUN|VERB|ADJ|ADV|NNS?|VB[DGNPZ]?|JJ[RS]?|RB[RS]?")
 _TOKEN_OF_RAW_TEXT = re.compile(r"\w+(?:['’-]\w+)*|\S")
 _OWN_MARKS = (SENSE, CONFIDENCE, CONTINUES)
-_OWN_COMMENTS = ("sent_id", "text")
+_OWN_COMMENTS = ("sent_id", "text", "global.columns")
+_COLUMNS = re.compile(r"(?i)(?<![^\r\n\ufeff])# *global\.columns *=([^\r\n]+)")
+#: Ends the reach of another file's columns, where files are joined.
+USUAL_COLUMNS = f"# global.columns = {' '.join(DEFAULT_FIELDS).upper()}\n"
+#: The names of a CoNLL-U Plus file's columns, in lower case. None stands for the usual ten.
+ColumnNames = Sequence[str] | None
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,7 @@ class Word:
     row: int
     start: int
     end: int
+    form: str
     lemma: str | None
     tag: str | None
     misc: Mapping[str, str | None]
@@ -51,6 +57,10 @@ def is_token_line(line: str) -> bool:
     return bool(_TOKEN_LINE.fullmatch(line))
 
 
+def declared_columns(lines: str) -> tuple[str, ...] | None:
+    return tuple(found[1].lower().split()) if (found := _COLUMNS.search(lines)) else None
+
+
 def _lines(block: str) -> Iterator[tuple[str, str, bool]]:
     """Each line, its line end, and whether it is meant as a token's."""
     for line, end in _LINE.findall(block):
@@ -61,35 +71,56 @@ def _given(value: str | None) -> str | None:
     return value.strip() or None if value and value != "_" else None
 
 
-def _parsed(block: str) -> conllu.TokenList:
+def _parsed(block: str, columns: ColumnNames) -> conllu.TokenList:
+    if columns and "form" not in columns:
+        raise InputError("Its `global.columns` name no FORM. Add that column.")
     lines = []
     for number, (line, _, is_token) in enumerate(_lines(block.removeprefix("\ufeff")), 1):
-        if is_token and not is_token_line(line):
+        if is_token and columns and line.count("\t") != len(columns) - 1:
+            raise InputError(f"Its line {number} has not the {len(columns)} `global.columns`.")
+        if is_token and not columns and not is_token_line(line):
             raise InputError(f"Its line {number} is not an id and nine more columns between tabs.")
         # The parser would take two spaces for a tab.
         lines.append(re.sub(" {2,}", " ", line) if is_token else line)
     try:
-        return conllu.parse_token_and_metadata("\n".join(lines) + "\n")
+        return conllu.parse_token_and_metadata("\n".join(lines) + "\n", fields=columns)
     except ParseException as error:
         raise InputError(f"It is not CoNLL-U ({str(error)[:200]}). Mend that place.") from error
 
 
-def parse_sentence(block: str) -> Sentence:
-    """The text is made from the tokens, since `# text` may be absent or differ from them."""
-    tokens, text, words = _parsed(block), "", []
-    last_of_range, range_misc, gap = 0, None, ""
+def _written_tokens(tokens: conllu.TokenList) -> list[tuple[conllu.Token, list[int]]]:
+    """Return each token as the text writes it, with the rows of its one or more words."""
+    written: list[tuple[conllu.Token, list[int]]] = []
+    last_of_range = 0
     for row, token in enumerate(tokens):
-        number, misc = token["id"], token.get("misc") or {}
-        if isinstance(number, tuple):
+        if isinstance(number := token.get("id"), tuple):
             if number[1] == "-":
-                last_of_range, range_misc = number[2], misc
-            continue
-        start = len(text := text + gap)
-        text += token["form"]
-        tag = _given(token["upos"]) or _given(token["xpos"])
-        words.append(Word(row, start, len(text), _given(token["lemma"]), tag and tag.upper(), misc))
-        spacing = range_misc if number == last_of_range else misc
-        gap = "" if number < last_of_range or (spacing or {}).get("SpaceAfter") == "No" else " "
+                last_of_range = number[2]
+                written.append((token, []))
+        elif number and number <= last_of_range:
+            written[-1][1].append(row)
+        else:
+            written.append((token, [row]))
+    return written
+
+
+def parse_sentence(block: str, columns: ColumnNames) -> Sentence:
+    """The text is made from the tokens, since `# text` may be absent or differ from them.
+
+    A range such as "del" is written as it stands, and its words "de" and "el" share it out.
+    """
+    tokens, text, words, gap = _parsed(block, columns), "", [], ""
+    for token, rows in _written_tokens(tokens):
+        start, size = len(text) + len(gap), len(token["form"])
+        text += gap + token["form"]
+        gap = "" if (token.get("misc") or {}).get("SpaceAfter") == "No" else " "
+        ends = [0, *accumulate(len(tokens[row]["form"]) for row in rows)]
+        edges = (start + round(size * end / max(1, ends[-1])) for end in ends)
+        for row, span in zip(rows, pairwise(edges), strict=True):
+            word = tokens[row]
+            tag = _given(word.get("upos")) or _given(word.get("xpos"))
+            lemma, misc = _given(word.get("lemma")), word.get("misc") or {}
+            words.append(Word(row, *span, word["form"], lemma, tag and tag.upper(), misc))
     return Sentence(text, words, {name: value for name, value in tokens.metadata.items() if value})
 
 
@@ -103,8 +134,8 @@ def _targets(sentence: Sentence) -> list[dict[str, Any]] | None:
         fits = any(map(str.isalnum, form)) and max(len(form), len(word.lemma or "")) <= LONGEST_WORD
         if fits and _OPEN_CLASSES.fullmatch(word.tag or ""):
             # Only with a lemma may a span stop inside a written word, as "gon" does in "gonna".
-            glued = text[word.start - 1 : word.start].isalpha() or text[word.end :][:1].isalpha()
-            lemma = word.lemma or (form if glued else None)
+            beside = text[word.start - 1 : word.start] + text[word.end : word.end + 1]
+            lemma = word.lemma or (word.form if any(map(str.isalpha, beside)) else None)
             targets.append({"start": word.start, "end": word.end, "lemma": lemma, "pos": word.tag})
     return targets
 
@@ -126,12 +157,12 @@ def _blocks(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 
 def read_sentences(lines: Iterable[str], default_id: Callable[[int], Any]) -> Iterator[Record]:
     document: dict[str, str] = {}
+    columns = None
     for number, block in _blocks(lines):
-        record = Record(f"line {number}", default_id(number), conllu=block)
+        columns = declared_columns(block) or columns
+        record = Record(f"line {number}", default_id(number), conllu=block, columns=columns)
         try:
-            if fault := text_fault(block):
-                raise InputError(fault)
-            sentence = parse_sentence(block)
+            sentence = parse_sentence(block, columns)
         except InputError as error:
             own_id = re.search(r"#\s*sent_id\s*=\s*(\S+)", block)
             yield replace(record, id=as_json(own_id[1]) if own_id else record.id, fault=str(error))
@@ -154,25 +185,26 @@ def _marks(sense: Answer) -> list[str]:
     return [f"{SENSE}={key}", f"{CONFIDENCE}={sense['confidence']}"]
 
 
-def _with_senses(block: str, found: Sequence[Answer]) -> str:
+def _with_senses(block: str, columns: ColumnNames, found: Sequence[Answer]) -> str:
     """Earlier senses are replaced. Every other byte stays."""
     owners = {at: w for w in found if w["sense"] for span in _spans(w) for at in range(*span)}
     marks: dict[int, list[str]] = {}
     marked = set()
-    for word in parse_sentence(block).words:
-        if owner := owners.get(word.start):
+    for word in parse_sentence(block, columns).words:
+        if word.start < word.end and (owner := owners.get(word.start)):
             marks[word.row] = _marks(owner["sense"])
             if owner["start"] in marked:
                 marks[word.row].append(f"{CONTINUES}=Yes")
             marked.add(owner["start"])
-    written, row = [], 0
+    written, row, at = [], 0, (columns or DEFAULT_FIELDS).index("misc")
     for line, end, is_token in _lines(block):
         if is_token:
-            columns, _, misc = line.rpartition("\t")
-            parts = misc.split("|") if misc.strip() not in ("_", "") else []
+            cells = line.split("\t")
+            parts = cells[at].split("|") if cells[at].strip() not in ("_", "") else []
             kept = [part for part in parts if part.partition("=")[0] not in _OWN_MARKS]
             if row in marks or kept != parts:
-                line = f"{columns}\t{'|'.join(kept + marks.get(row, [])) or '_'}"
+                cells[at] = "|".join(kept + marks.get(row, [])) or "_"
+                line = "\t".join(cells)
             row += 1
         written.append(line + end)
     return "".join(written)
@@ -212,7 +244,9 @@ def _new_block(answer: Answer) -> str:
 def written_block(answer: Answer) -> str:
     if (block := answer.get("conllu")) is None:
         return _new_block(answer)
-    return _with_senses(block, answer["words"]) if "words" in answer else str(block)
+    if "words" not in answer:
+        return str(block)
+    return _with_senses(block, answer["columns"], answer["words"])
 
 
 def sense_key(word: Word) -> str | None:

@@ -11,7 +11,7 @@ from metasense.store.io.tables import plain_name
 Answer = Mapping[str, Any]
 #: A record of up to twice this many characters is its words' context, whole.
 _REACH = 300
-_SENSE_COLUMNS = ("key", "confidence", "name", "synset", "definition", "translations")
+_SENSE_COLUMNS = ("key", "confidence", "name", "synset", "definition", "translations", "usage")
 _WORD_COLUMNS = tuple(name for name in Word.model_fields if name not in ("text", "sense", "tokens"))
 OWN_COLUMNS = ("id", "source", "left", "word", "right", *_SENSE_COLUMNS, *_WORD_COLUMNS, "error")
 _FIELD_PREFIX = "fields."
@@ -70,5 +70,6 @@ def word_rows(answers: Iterable[Answer]) -> Iterator[dict[str, Any]]:
                 "right": right,
                 **{name: (word["sense"] or {}).get(name) for name in _SENSE_COLUMNS},
                 **{name: word.get(name) for name in _WORD_COLUMNS},
+                "usage": " ".join((word["sense"] or {}).get("usage", ())),
                 "alternatives": " ".join(sense["key"] for sense in word["alternatives"]),
             }

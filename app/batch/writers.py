@@ -5,10 +5,11 @@ import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from metasense.app.batch.treebanks import written_block
+from metasense.app.batch.treebanks import USUAL_COLUMNS, written_block
 from metasense.app.batch.word_rows import OWN_COLUMNS, as_text_cell, field_column, word_rows
 from metasense.store.errors import InputError, require_extra
 
+CONLLU_SUFFIXES = (".conllu", ".conllup")
 #: Each call starts again, since a table must know its columns before its first row.
 Answers = Callable[[], Iterator[bytes]]
 Writer = Callable[[Answers, Path], None]
@@ -41,8 +42,8 @@ def _csv(answers: Answers, path: Path) -> None:
 
 
 def _conllu(answers: Answers, path: Path) -> None:
-    with path.open("w", encoding="utf-8", errors="surrogateescape", newline="") as file:
-        block = ""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        block, columns = "", None
         for answer in map(json.loads, answers()):
             earlier, block = block, written_block(answer)
             if earlier:
@@ -50,6 +51,9 @@ def _conllu(answers: Answers, path: Path) -> None:
                 ending = earlier[len(earlier.rstrip()) :].replace("\r\n", "\n")
                 file.write("\n" * (2 - ending.count("\n") - ending.count("\r")))
                 block = block.removeprefix("\ufeff")
+            if columns and not answer.get("columns"):
+                file.write(USUAL_COLUMNS)
+            columns = answer.get("columns")
             file.write(block)
 
 
@@ -57,14 +61,14 @@ def writer_for(out: Path) -> Writer:
     name = out.name.lower()
     if name.endswith(".parquet"):
         require_extra("parquet", "Parquet", "pyarrow")
-        from metasense.app.batch.parquet_writer import write_parquet
+        from metasense.app.batch.parquet_files import write_parquet
 
         return write_parquet
     for endings, writer in [
         ((".key", ".key.txt"), _answer_file),
         ((".jsonl", ".ndjson", ".json"), _jsonl),
         ((".csv",), _csv),
-        ((".conllu",), _conllu),
+        (CONLLU_SUFFIXES, _conllu),
     ]:
         if name.endswith(endings):
             return writer

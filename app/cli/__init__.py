@@ -18,7 +18,7 @@ from metasense.app.cli import (
     training,
 )
 from metasense.app.cli.arguments import Parser, printable
-from metasense.store.errors import MetaSenseError
+from metasense.store.errors import NO_ROOM, MetaSenseError
 
 
 def _parser() -> Parser:
@@ -33,6 +33,11 @@ def _parser() -> Parser:
             lambda name, summary: commands.add_parser(name, help=summary, description=summary)
         )
     return parser
+
+
+def _drop_output() -> None:
+    """Python would otherwise fail again on what is unwritten, as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -55,8 +60,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()
         return 141
+    except OSError as error:
+        if error.errno not in NO_ROOM:
+            raise
+        _drop_output()
+        message = f"Cannot write the output ({error.strerror}). Make room, and run again."
+        print(f"metasense: {message}", file=sys.stderr)
+        return 1
     finally:
         gc.enable()
     return 0

@@ -47,9 +47,24 @@ def count(value: str) -> int:
     return int(value)
 
 
+def _encoding(name: str) -> str:
+    try:
+        "a".encode(name)
+    except (LookupError, ValueError):
+        raise argparse.ArgumentTypeError(
+            f"{name!r} is not a text encoding, such as utf-8, cp1252 or utf-16"
+        ) from None
+    return name
+
+
 def printable(text: str) -> str:
     """Keep a text on one line, and its control characters away from the terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in " ".join(text.split()))
+
+
+def add_encoding_flag(parser: Parser, subject: str) -> None:
+    explanation = f"of {subject}, such as cp1252 or utf-16"
+    parser.flag("encoding", explanation, type=_encoding, default="utf-8", metavar="NAME")
 
 
 def add_store_flag(parser: Parser) -> None:
@@ -77,7 +92,12 @@ def add_model_flags(parser: Parser) -> None:
     add_machine_flags(parser)
     parser.flag("languages", "holds other languages' wordnets", type=Path, metavar="FOLDER")
     parser.flag("encoder", "a folder that holds the store's encoder", metavar="FOLDER")
-    parser.flag("precision", "of the encoder on a CPU", choices=["int8", "float32"], default="int8")
+    parser.flag(
+        "precision",
+        "of the encoder; int8 means float16 on CUDA",
+        choices=["int8", "float32"],
+        default="int8",
+    )
     parser.flag("threads", "encoder threads (default: one for each core)", type=count, metavar="N")
 
 

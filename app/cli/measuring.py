@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from metasense.app.cli.arguments import (
     NewCommand,
     add_data_flag,
+    add_encoding_flag,
     add_model_flags,
     count,
     keywords,
@@ -45,7 +46,7 @@ def _evaluate(flags: argparse.Namespace) -> None:
         client = LocalClient(Model(model_options(flags)))
     if flags.examples:
         asked = {name: value for name, value in keywords(flags).items() if value}
-        tables = labelled_scores(client, flags.examples, asked)
+        tables = labelled_scores(client, flags.examples, asked, flags.encoding)
     elif flags.treebank:
         tables = evaluate_treebank(client, flags.treebank, flags.wordnet)
     elif flags.lang and flags.lang.lower() not in ("en", "eng"):
@@ -71,6 +72,7 @@ def _bench_teaching(
 
 
 def _bench(flags: argparse.Namespace) -> None:
+    passed_on = [f"--{name}={value}" for name in _SERVING_FLAGS if (value := getattr(flags, name))]
     require_training_extra("Running the baselines")
     from metasense.store.encoder.machine import choose_device
     from metasense.store.senses.wordnet_finder import find_wordnet
@@ -81,6 +83,10 @@ def _bench(flags: argparse.Namespace) -> None:
         from metasense.trainer.benchmarks.merging import bench_merging
 
         return _print(bench_merging(device), flags)
+    if flags.suite == "awkward":
+        from metasense.trainer.benchmarks.awkward_texts import bench_awkward_texts
+
+        return _print(bench_awkward_texts(datasets, passed_on), flags)
     wordnet = find_wordnet(flags.wordnet, princeton_offsets=True)
     if flags.suite == "glossary":
         from metasense.trainer.benchmarks.definitions_only import bench_definitions_only
@@ -90,7 +96,6 @@ def _bench(flags: argparse.Namespace) -> None:
         return _print(_bench_teaching(flags, datasets, device), flags)
     from metasense.trainer.benchmarks.serving import Others, bench_serving
 
-    passed_on = [f"--{name}={value}" for name in _SERVING_FLAGS if (value := getattr(flags, name))]
     others = Others(flags.pywsd, flags.beside)
     tables = bench_serving(datasets, store, wordnet, device, passed_on, flags.sentences, others)
     return _print(tables, flags)
@@ -108,6 +113,7 @@ def add_commands(command: NewCommand) -> None:
     evaluate.flag(
         "treebank", "score raw text against a CoNLL-U file instead", type=Path, metavar="FILE"
     )
+    add_encoding_flag(evaluate, "--examples")
     evaluate.flag("lang", "score this language instead", metavar="CODE")
     evaluate.flag("modern", "let the modern senses be answers", action="store_true")
 
@@ -116,7 +122,7 @@ def add_commands(command: NewCommand) -> None:
     bench.flag(
         "suite",
         "what to measure",
-        choices=["serving", "merging", "glossary", "teaching"],
+        choices=["serving", "awkward", "merging", "glossary", "teaching"],
         default="serving",
     )
     bench.flag("sentences", "how many of ALL's to time", type=count, default=200, metavar="N")

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from metasense.app.cli.arguments import (
     NewCommand,
+    add_encoding_flag,
     add_model_flag,
     add_model_flags,
     add_ranking_flags,
@@ -21,7 +22,7 @@ from metasense.app.cli.arguments import (
     printable,
     store_path,
 )
-from metasense.store.errors import InputError
+from metasense.store.io.text_files import BYTE_ORDER_MARK, decoded_lines
 
 if TYPE_CHECKING:
     from metasense.app.engine.model import Model
@@ -52,6 +53,7 @@ def _print_columns(rows: list[list[str]]) -> None:
 
 def _meaning(sense: "Sense") -> str:
     meaning = sense.definition or sense.name
+    meaning = f"[{', '.join(sense.usage)}] {meaning}" if sense.usage else meaning
     return f"{', '.join(sense.translations)}: {meaning}" if sense.translations else meaning
 
 
@@ -74,18 +76,17 @@ def _warn(notices: "list[Notice]") -> None:
         print(f"warning: {printable(notice.message)}", file=sys.stderr)
 
 
-def _standard_input() -> str:
-    try:
-        return sys.stdin.buffer.read().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError("Standard input is not UTF-8 text. Convert it to UTF-8.") from error
+def _standard_input(encoding: str) -> str:
+    """Line ends stay as they are, since offsets count them."""
+    lines = decoded_lines(sys.stdin.buffer, "Standard input", encoding, newline="")
+    return "".join(lines).removeprefix(BYTE_ORDER_MARK)
 
 
 def _disambiguate(flags: argparse.Namespace) -> None:
     from metasense.app.engine.question import DEFAULT_TOP_K
 
     words = _model(flags).disambiguate(
-        _standard_input() if flags.text == "-" else flags.text,
+        _standard_input(flags.encoding) if flags.text == "-" else flags.text,
         flags.word and [{"word": word, "pos": flags.pos} for word in flags.word],
         top_k=flags.top_k or DEFAULT_TOP_K,
         **keywords(flags, "min_confidence", "prior"),
@@ -163,6 +164,7 @@ def add_commands(command: NewCommand) -> None:
     disambiguate.add_argument("--word", action="append", help="only this word; may be repeated")
     disambiguate.flag("top-k", "show this many senses for each word", type=count, metavar="N")
     add_ranking_flags(disambiguate)
+    add_encoding_flag(disambiguate, "standard input")
 
     wic = command("wic", "Say whether a word means the same in two sentences.")
     for name in ("word", "sentence1", "sentence2"):

@@ -7,8 +7,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from metasense.app.cli.arguments import NewCommand, add_store_flag, printable, store_path
+from metasense.app.cli.arguments import (
+    NewCommand,
+    add_encoding_flag,
+    add_store_flag,
+    printable,
+    store_path,
+)
 from metasense.store.errors import InputError
+from metasense.store.io.files import check_apart
 
 if TYPE_CHECKING:
     from metasense.app.batch.tagged import Occurrence
@@ -17,13 +24,13 @@ logger = logging.getLogger("metasense")
 
 
 def _occurrences(flags: argparse.Namespace) -> Iterator["Occurrence"]:
-    from metasense.app.batch.corpus import check_apart, find_sources
+    from metasense.app.batch.corpus import find_sources
     from metasense.app.batch.tagged import read_occurrences
 
     if not 0 <= flags.min_confidence <= 1:
         raise InputError(f"--min-confidence must be from 0 to 1, not {flags.min_confidence}.")
-    sources = find_sources(flags.tagged, flags.format)
-    check_apart(sources, None)
+    sources = find_sources(flags.tagged, flags.format, encoding=flags.encoding)
+    check_apart(None, (source.file for source in sources))
     return (use for use in read_occurrences(sources) if use.confidence >= flags.min_confidence)
 
 
@@ -102,4 +109,5 @@ def add_commands(command: NewCommand) -> None:
         parser.flag(
             "min-confidence", "leave out senses below this", type=float, default=0.0, metavar="P"
         )
+        add_encoding_flag(parser, "that file")
         parser.flag("json", "print JSON lines", action="store_true")

@@ -1,10 +1,13 @@
 """`metasense tag`."""
 
 import argparse
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from metasense.app.cli.arguments import (
     NewCommand,
+    add_encoding_flag,
     add_model_flags,
     add_ranking_flags,
     add_sense_flags,
@@ -13,24 +16,35 @@ from metasense.app.cli.arguments import (
     model_options,
 )
 from metasense.store.errors import require_extra
+from metasense.store.io.files import check_apart, files_in
+from metasense.store.io.text_files import EncodingError
 
 
 def _tag(flags: argparse.Namespace) -> None:
-    from metasense.app.batch.corpus import check_apart, find_sources, read_records
+    from metasense.app.batch.corpus import find_sources, read_records
     from metasense.app.batch.job import Engine, Job, tag
+    from metasense.app.batch.journal import side_files
     from metasense.app.batch.local_engine import local_engine
 
+    options = model_options(flags)
     engine: Engine = local_engine
     if flags.engine == "ray":
         require_extra("ray", "--engine ray", "ray")
         from metasense.app.batch.ray_engine import ray_engine
 
-        engine = ray_engine
+        # This process only checks the job, and the workers use GPUs only when they are asked to.
+        engine = partial(ray_engine, on_gpus=options.device == "cuda")
+        options = replace(options, device="cpu")
     out = None if flags.out == "-" else Path(flags.out)
-    sources = find_sources(flags.input, flags.format, flags.unit)
-    check_apart(sources, out)
+    sources = find_sources(flags.input, flags.format, flags.unit, flags.encoding)
+    inputs = [*(source.file for source in sources), options.store, *files_in(options.encoder)]
+    for written in [out, *side_files(out)] if out else [None]:
+        check_apart(written, inputs)
     request = keywords(flags, "top_k", "min_confidence", "prior") | {"strict": False}
-    tag(Job(model_options(flags), request), engine, read_records(sources), out)
+    undecoded: list[EncodingError] = []
+    tag(Job(options, request), engine, read_records(sources, undecoded), out)
+    if undecoded:
+        raise EncodingError(f"{undecoded[0]} The folder's other files are tagged.")
 
 
 def add_commands(command: NewCommand) -> None:
@@ -38,8 +52,8 @@ def add_commands(command: NewCommand) -> None:
     tag.set_defaults(run=_tag)
     tag.add_argument(
         "input",
-        help="text, JSON lines, CSV, Parquet, CoNLL-U or Raganato XML; a folder of them; "
-        "or - for standard input",
+        help="text, HTML, Markdown, subtitles, JSON, CSV, Parquet, CoNLL-U or Raganato XML; "
+        "a folder of them; or - for standard input",
     )
     tag.flag(
         "out",
@@ -47,10 +61,12 @@ def add_commands(command: NewCommand) -> None:
         default="-",
         metavar="FILE",
     )
-    formats = ["text", "jsonl", "csv", "parquet", "conllu", "xml"]
+    formats = ["text", "html", "markdown", "srt", "vtt", "jsonl", "csv", "parquet", "conllu", "xml"]
     tag.flag("format", "of the input (default: by its suffix)", choices=formats)
     units = ["line", "paragraph", "file"]
-    tag.flag("unit", "what a record of plain text is (default: line)", choices=units)
+    explanation = "what a record of text is (default: a line, or a paragraph if it is hard-wrapped)"
+    tag.flag("unit", explanation, choices=units)
+    add_encoding_flag(tag, "the input")
     tag.flag("engine", "where the work runs", choices=["local", "ray"], default="local")
     tag.flag("top-k", "senses for each word", type=count, default=3, metavar="N")
     add_ranking_flags(tag)

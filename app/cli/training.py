@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from metasense.app.cli.arguments import (
     NewCommand,
     Parser,
     add_data_flag,
+    add_encoding_flag,
     add_machine_flags,
     add_model_flag,
     add_store_flag,
@@ -17,6 +19,7 @@ from metasense.app.cli.arguments import (
 )
 from metasense.store.encoder.machine import choose_device
 from metasense.store.errors import InputError, require_training_extra
+from metasense.store.io.files import check_apart, check_writable, files_in
 
 if TYPE_CHECKING:
     from metasense.store.format.contents import Store
@@ -68,16 +71,24 @@ def _recipe(flags: argparse.Namespace) -> "Recipe | ReaderRecipe":
 
 
 def _teach(flags: argparse.Namespace) -> "Store":
-    from metasense.store.format.storage import open_store, write_store
-    from metasense.store.io.files import check_writable
+    from metasense.store.format.storage import BUNDLED, open_store, read_store, write_store
     from metasense.trainer.glossary.teaching import glossary_store
 
     if extra := [name for name in ("recipe", *_SOURCE_FLAGS) if getattr(flags, name)]:
         given = "a recipe" if extra[0] == "recipe" else f"--{extra[0].replace('_', '-')}"
         raise InputError(f"--glossary does not go with {given}. Drop one of them.")
+    check_apart(flags.out, [flags.glossary, *files_in(flags.wordnet), *BUNDLED.iterdir()])
     check_writable(flags.out)
-    base, device = open_store(store_path(flags), flags.model), choose_device(flags.device)
-    store = glossary_store(flags.glossary, base, device, with_base=flags.with_wordnet)
+    path = store_path(flags)
+    base = open_store(path, flags.model)
+    # A store that was taught before, or that is about to be replaced, keeps all that it has.
+    adds = "glossary" in base.space.about or (flags.out.exists() and flags.out.samefile(path))
+    if adds and flags.model:
+        base = replace(base, readers={**read_store(path).readers, **base.readers})
+    device, with_base = choose_device(flags.device), adds or flags.with_wordnet
+    store = glossary_store(
+        flags.glossary, base, device, with_base=with_base, encoding=flags.encoding
+    )
     write_store(store, flags.out)
     return store
 
@@ -107,6 +118,8 @@ def _export(flags: argparse.Namespace) -> None:
     from metasense.store.format.storage import read_store
     from metasense.trainer.vector_files.export import export
 
+    check_apart(flags.out, [flags.store])
+    check_writable(flags.out)
     logger.info(
         "Wrote %d vectors to %s", export(read_store(store_path(flags)).space, flags.out), flags.out
     )
@@ -149,8 +162,9 @@ def add_commands(command: NewCommand) -> None:
     train.set_defaults(run=_train)
     _add_recipe_flags(train)
     train.flag("out", "the store to write", type=Path, default="metasense.h5", metavar="FILE")
-    train.flag("glossary", "your own senses, as CSV or JSON lines", type=Path, metavar="FILE")
-    train.flag("with-wordnet", "add the glossary to the senses of --store", action="store_true")
+    train.flag("glossary", "your own senses, as CSV or JSON", type=Path, metavar="FILE")
+    add_encoding_flag(train, "the glossary")
+    train.flag("with-wordnet", "add the glossary to WordNet's senses", action="store_true")
     train.flag("reader-only", "leave the bundled sense space out of the file", action="store_true")
     add_store_flag(train)
     add_model_flag(train)

@@ -19,6 +19,7 @@ from metasense.store.format.modern import MODERN_INVENTORY
 from metasense.store.senses.lookup import Article, WordNetLookup
 from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.supersenses import supersense
+from metasense.store.senses.usage import offensive_keys, usage_by_key
 from metasense.store.senses.wordnet_finder import find_wordnet
 
 logger = logging.getLogger("metasense")
@@ -83,10 +84,16 @@ class Catalogue:
             return None
         return self._wordnet.article(self._inventory.keys[row])
 
+    def _may_show(self, other: int, beside: int) -> bool:
+        """An offensive sense is shown only beside another."""
+        keys, offensive = self._inventory.keys, offensive_keys()
+        return keys[other] not in offensive or keys[beside] in offensive
+
     def _describe(self, row: int) -> dict[str, Any]:
         inventory, article = self._inventory, self._article(row)
         key, synset = inventory.keys[row], inventory.synsets[row]
-        synonyms = [inventory.forms[r] for r in inventory.synset_to_rows[synset] if r != row]
+        others = (other for other in inventory.synset_to_rows[synset] if other != row)
+        synonyms = [inventory.forms[other] for other in others if self._may_show(other, row)]
         return {
             "key": key,
             "lemma": inventory.lemmas[row],
@@ -96,6 +103,7 @@ class Catalogue:
             "definition": self._space.definitions.get(key, article and article.definition),
             "synonyms": [*synonyms, *inventory.aliases.get(key, ())],
             "inventory": inventory.version if row < inventory.first_modern else MODERN_INVENTORY,
+            "usage": usage_by_key().get(key, []),
         }
 
     def _fields(self, row: int) -> dict[str, Any]:
@@ -135,11 +143,15 @@ class Catalogue:
                 yield Relation.HYPONYM, inventory.keys[other]
 
     def related(self, row: int, wanted: Relation | None) -> list[RelatedSense]:
-        rows, order = self._inventory.key_to_row, list(Relation)
+        inventory, order = self._inventory, list(Relation)
+        links = ((kind, inventory.key_to_row.get(key)) for kind, key in self._links(row))
+        found = dict.fromkeys(
+            (kind, other if self._may_show(other, row) else inventory.neutral_synonym(other))
+            for kind, other in links
+            if other is not None and wanted in (None, kind)
+        )
         return [
-            RelatedSense(**self._fields(rows[key]), kind=kind)
-            for kind, key in sorted(
-                dict.fromkeys(self._links(row)), key=lambda link: order.index(link[0])
-            )
-            if wanted in (None, kind) and key in rows
+            RelatedSense(**self._fields(other), kind=kind)
+            for kind, other in sorted(found, key=lambda link: order.index(link[0]))
+            if self._may_show(other, row)
         ]

@@ -5,6 +5,8 @@ from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, TypeVar
 
+import numpy as np
+
 from metasense.app.engine.encoder_start import start_encoder
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
@@ -25,7 +27,7 @@ from metasense.store.languages.lexicon import ForeignInventory, ForeignLexicon, 
 from metasense.store.languages.space import for_translation, in_language
 from metasense.store.languages.wordnets import ForeignWordnet, synset_id
 from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.rules import TEXT_RULES
+from metasense.store.senses.usage import offensive_translations
 
 Part = TypeVar("Part")
 _READER = "multilingual"
@@ -64,16 +66,27 @@ class Languages:
         return {code: LanguageInfo(**asdict(self._wordnet(code).extent)) for code in found}
 
     def translations(self, lang: str) -> dict[str, list[str]]:
-        """By synset."""
+        """Return each synset's words in a language. A neutral synset is given no slur."""
         inventory = self._store.space.inventory
 
         def make() -> dict[str, list[str]]:
             synsets = inventory.synset_to_rows
             if code == ENGLISH:
                 forms = [form.replace("_", " ") for form in inventory.forms]
-                return {synset: [forms[row] for row in rows] for synset, rows in synsets.items()}
-            lemmas = self._wordnet(code).lemmas
-            return {s: lemmas[synset_id(s)] for s in synsets if synset_id(s) in lemmas}
+                words = {synset: [forms[row] for row in rows] for synset, rows in synsets.items()}
+                # A synset that has only slurs keeps them.
+                rows = np.flatnonzero(inventory.is_offensive).tolist()
+                slurs = {
+                    (inventory.synsets[row], forms[row])
+                    for row in rows
+                    if inventory.neutral_synonym(row) != row
+                }
+            else:
+                lemmas, slurs = self._wordnet(code).lemmas, offensive_translations(code)
+                words = {s: lemmas[synset_id(s)] for s in synsets if synset_id(s) in lemmas}
+            for synset, slur in slurs:
+                words[synset] = [word for word in words.get(synset, ()) if word != slur]
+            return words
 
         code = self.code(lang) or ENGLISH
         return self._once("translations", code, make)
@@ -102,7 +115,7 @@ class Languages:
     def _interpreter(self, code: str | None) -> Interpreter:
         space, (reader, scheduler) = self._store.space, self._reading()
         if code is None:
-            english = Lexicon(space.inventory, TEXT_RULES[reader.reading.text_rules])
+            english = Lexicon(space.inventory)
             return Interpreter(Tagger(space, reader, english, scheduler), lambda *_: [])
         lexicon = self.lexicon(code)
         space, reader = in_language(lexicon.inventory, space, reader)

@@ -37,7 +37,8 @@ from metasense.store.format.reader import Reader
 from metasense.store.format.storage import open_store
 from metasense.store.senses.inventory import parse_pos
 from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
+from metasense.store.senses.usage import Usage
+from metasense.store.text.prose import Text
 
 if TYPE_CHECKING:
     from metasense.app.engine.languages import Languages
@@ -62,9 +63,7 @@ class Model:
         self._space, self._inventory = store.space, store.space.inventory
         self._threads = options.threads or usable_cores()
         self._inherited = replaces._running_encoder() if replaces else None
-        reader = store.default_reader
-        rules = TEXT_RULES[reader.reading.text_rules] if reader else LATEST_RULES
-        self._lexicon = Once(lambda: Lexicon(self._inventory, rules))
+        self._lexicon = Once(lambda: Lexicon(self._inventory))
         self._catalogue = Once(lambda: Catalogue(self._space, options.wordnet))
         self._nearest = Nearest(self._space)
         self._scheduler = Once(self._start_encoder)
@@ -77,7 +76,7 @@ class Model:
 
     def disambiguate(
         self,
-        text: str | Sequence[str],
+        text: Text | Sequence[str],
         targets: Iterable[TargetLike] | None = None,
         *,
         top_k: int = DEFAULT_TOP_K,
@@ -99,7 +98,7 @@ class Model:
         return self.answer(text, targets, question)
 
     def answer(
-        self, text: str | Sequence[str], targets: Iterable[TargetLike] | None, question: Question
+        self, text: Text | Sequence[str], targets: Iterable[TargetLike] | None, question: Question
     ) -> WordList:
         """`disambiguate`, for the routes."""
         self._check_modern(question.modern)
@@ -118,8 +117,8 @@ class Model:
         translate: str | None = None,
     ) -> Iterator[WordList]:
         """Stream each text's words in order, on every core, reading only a few texts ahead."""
-        if isinstance(texts, str):
-            raise InputError("texts is one string. Pass a list of them, or call disambiguate.")
+        if isinstance(texts, str) or not isinstance(texts, Iterable):
+            raise InputError("texts must be a list of texts. For one text, call disambiguate.")
         question = Question(top_k, min_confidence, prior, True, None, modern, lang, translate)
         return self.map(lambda text: self.answer(text, None, question), texts)
 
@@ -185,11 +184,14 @@ class Model:
         """The k senses of any lemma nearest to one use of a word, which WordNet need not have."""
         self._check_modern(modern)
         catalogue, target = self._describer(translate), as_target(target)
-        use = self._interpreter(lang).one_use(
-            text, target, "its `start` and `end`", Question(modern=modern)
+        interpreter, question = self._interpreter(lang), Question(modern=modern)
+        use = interpreter.one_use(text, target, "its `start` and `end`", question)
+        sense = interpreter.judge(catalogue).words(use, question)[0].sense
+        query, offensive = (
+            use.scores.matches.queries[0],
+            Usage.OFFENSIVE in (sense.usage if sense else ()),
         )
-        query = use.scores.matches.queries[0]
-        found = self._nearest.to_vector(query, k, target.pos, [], one_per_synset, modern)
+        found = self._nearest.to_vector(query, k, target.pos, [], one_per_synset, modern, offensive)
         return [catalogue.neighbour(*pair) for pair in found]
 
     def sense(self, key: str, *, translate: str | None = None) -> SenseDetails:
@@ -297,7 +299,7 @@ class Model:
 
     def _code(self, lang: str | None) -> str | None:
         """None for English."""
-        return None if lang in (None, "", "en") else self._languages().code(lang or "")
+        return None if lang is None or lang in ("", "en") else self._languages().code(lang)
 
     def _interpreter(self, lang: str | None) -> Interpreter:
         return (

@@ -35,7 +35,9 @@ class Nearest:
         else:
             raise InputError(f"exclude must be 'synset' or 'lemma', not {exclude!r}.")
         vector = self._space.vectors[np.array([row])][0]
-        return self.to_vector(vector, k, pos, left_out, distinct, modern)
+        return self.to_vector(
+            vector, k, pos, left_out, distinct, modern, inventory.is_offensive[row]
+        )
 
     def to_vector(
         self,
@@ -45,14 +47,17 @@ class Nearest:
         left_out: list[int],
         distinct: bool,
         modern: bool,
+        offensive: bool,
     ) -> Found:
-        """`distinct` keeps only the nearest sense of each synset."""
+        """`distinct` keeps only the nearest sense of each synset. `offensive` lets slurs in."""
         check_count("k", k)
         inventory, allowed = self._space.inventory, self._space.covered.copy()
         if pos:
             allowed &= inventory.pos_numbers == PARTS_OF_SPEECH.index(parse_pos(pos))
+        if not offensive:
+            allowed &= ~inventory.is_offensive
         allowed[left_out] = False
-        allowed[inventory.first_modern :] &= modern
+        allowed[inventory.first_modern :] &= bool(modern)
         asked = k = min(k, len(allowed))
         while True:
             rows, cosines = self.index().search(query, asked, allowed)

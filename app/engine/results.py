@@ -6,6 +6,7 @@ from enum import StrEnum
 from pydantic import BaseModel, ConfigDict, Field
 
 from metasense.store.senses.inventory import Pos
+from metasense.store.senses.usage import Usage
 
 
 def _is_absent(value: object) -> bool:
@@ -28,8 +29,9 @@ class Sense(Result):
         description="Null when the machine has no WordNet.",
         examples=["sloping land (especially the slope beside a body of water)"],
     )
-    synonyms: list[str] = Field(description="The synset's other lemmas.")
+    synonyms: list[str] = Field(description="The synset's other lemmas; slurs only beside a slur.")
     inventory: str = Field(description="What the key belongs to.", examples=["WordNet 3.0"])
+    usage: list[Usage] = Field([], description="How the word is regarded in this sense.")
     translations: list[str] | None = Field(
         None, description="Its synset's lemmas in the language `translate`.", exclude_if=_is_absent
     )

@@ -13,7 +13,7 @@ from metasense.app.engine.summary import Summary
 from metasense.store.errors import MetaSenseError
 
 logger = logging.getLogger("metasense")
-_POLL_SECONDS = 1.0
+POLL_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -45,24 +45,26 @@ class LiveStore:
     def __init__(self, options: Options, *, will_fork: bool = False) -> None:
         """The neighbours' index waits for the first search, unless workers are to share it."""
         self._options = options
-        self._tried = _stamp(options.store)
+        self._tried = self._seen = _stamp(options.store)
         self.current = _load(options, None, neighbours=will_fork)
         self.refusals = 0
         self._retired: weakref.WeakSet[Model] = weakref.WeakSet()
 
     def watch(self, stop: threading.Event) -> None:
+        while not stop.wait(POLL_SECONDS):
+            self.poll()
+
+    def poll(self, *, at_once: bool = False) -> None:
         """Reload when the file has changed and then stood still, as a finished copy does."""
-        previous = self._tried
-        while not stop.wait(_POLL_SECONDS):
-            stamp = _stamp(self._options.store)
-            if stamp == previous != self._tried:
-                self._tried = stamp
-                self.reload()
-            previous = stamp
-            if self._retired:
-                # A model holds cycles, and the first was frozen, so nothing else would free it.
-                gc.unfreeze()
-                gc.collect()
+        stamp = _stamp(self._options.store)
+        if stamp != self._tried and (at_once or stamp == self._seen):
+            self._tried = stamp
+            self.reload()
+        self._seen = stamp
+        if self._retired:
+            # A model holds cycles, and the first was frozen, so nothing else would free it.
+            gc.unfreeze()
+            gc.collect()
 
     def reload(self) -> None:
         try:

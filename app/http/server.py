@@ -63,7 +63,8 @@ def serve(options: Options, settings: Settings, host: str, port: int, workers: i
     with _claim(host, port) as claimed:
         # Loading makes a million objects that live for ever; collecting among them is wasted time.
         gc.disable()
-        app = create_app(LiveStore(options, will_fork=workers > 1), settings)
+        live = LiveStore(options, will_fork=workers > 1)
+        app = create_app(live, settings)
         gc.freeze()
         gc.enable()
         claimed.listen()
@@ -85,4 +86,4 @@ def serve(options: Options, settings: Settings, host: str, port: int, workers: i
             app.state.service.metrics.worker = str(number)
             uvicorn.Server(config).run([claimed])
 
-        return run_workers(workers, serve_as)
+        return run_workers(workers, serve_as, live)

@@ -70,6 +70,10 @@ def load(
     from metasense.app.engine.model import Model
     from metasense.app.engine.options import Options, store_of
 
+    paths = {"store": store, "wordnet": wordnet, "languages": languages, "encoder": encoder}
+    for name, value in (paths | {"model": model, "device": device}).items():
+        if not isinstance(value, str | os.PathLike | None):
+            raise InputError(f"{name} must be a string, not {type(value).__name__}.")
     options = Options(
         store=store_of(store, model),
         wordnet=None if wordnet is None else Path(wordnet),

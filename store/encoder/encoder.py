@@ -63,7 +63,8 @@ class Encoder:
             require_training_extra(f"Running {spec.name} on {device}")
             from metasense.store.encoder.torch_backend import TorchBackend
 
-            self._backend = TorchBackend(spec, layers, device)
+            half = device == "cuda" and precision != "float32"
+            self._backend = TorchBackend(spec, layers, device, half=half)
             self.runtime = Runtime.TORCH_CUDA if device == "cuda" else Runtime.TORCH_CPU
 
     @cached_property

@@ -3,15 +3,17 @@
 import errno
 import json
 import logging
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
 
-from metasense.store.errors import ResourceError, first_line
+from metasense.store.errors import NO_ROOM, ResourceError, first_line
 
 logger = logging.getLogger("metasense")
-_DISK_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EACCES, errno.EROFS}
+_DISK_FAULTS = {*NO_ROOM, errno.EACCES, errno.EROFS}
+_TOO_MANY_REQUESTS = 429
 
 
 class MissingFileError(ResourceError):
@@ -20,6 +22,29 @@ class MissingFileError(ResourceError):
 
 class UnreachableError(ResourceError):
     """The hub does not answer."""
+
+
+class _HubWaits(logging.Handler):
+    """Passes on what the hub's client says of a rate limit, since it may wait for minutes."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._is_limited = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = record.getMessage()
+        if self._is_limited:
+            logger.warning("The hub limits requests; HF_TOKEN raises the limit. %s", message)
+        self._is_limited = message.startswith(f"HTTP Error {_TOO_MANY_REQUESTS}")
+
+
+@cache
+def _report_waits() -> None:
+    """Its other retries are not logged: our own error says what matters, once."""
+    retries = logging.getLogger("huggingface_hub.utils._http")
+    retries.setLevel(min(retries.getEffectiveLevel(), logging.WARNING))
+    retries.propagate = False
+    retries.addHandler(_HubWaits())
 
 
 def _is_whole(path: Path) -> bool:
@@ -42,6 +67,13 @@ def _explained(error: Exception, name: str, revision: str | None, filename: str)
         return ResourceError(
             f"Cannot save {filename} of the encoder {name} ({first_line(error)}). Check the "
             "permissions and free space of the Hugging Face cache, or set HF_HOME."
+        )
+    # The client wraps the hub's answer in an error about its own cache.
+    responses = (getattr(cause, "response", None) for cause in (error, error.__cause__))
+    if any(getattr(one, "status_code", None) == _TOO_MANY_REQUESTS for one in responses):
+        return UnreachableError(
+            f"Cannot fetch {filename} of the encoder {name}: this machine has reached the hub's "
+            "rate limit (429). Wait a few minutes, or set HF_TOKEN, which raises the limit."
         )
     match error:
         case hub_errors.GatedRepoError():
@@ -83,6 +115,7 @@ def encoder_file(name: str, revision: str | None, filename: str) -> Path:
     # Slow to load, and a reader that carries its encoder never comes here.
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    _report_waits()
     try:
         cached = try_to_load_from_cache(name, filename, revision=revision)
         if cached is None:

@@ -28,6 +28,18 @@ class Pieces:
         last = np.searchsorted(self.starts, spans[:, 1], side="left")
         return np.stack([first, np.maximum(first, last)], axis=1)
 
+    def thinned(self, spans: np.ndarray, most: int) -> "Pieces":
+        """Keep the first piece of each span, and those nearest to one, up to `most` in all."""
+        if len(self) <= most or not len(spans):
+            return self
+        firsts, places = np.unique(self.covering(spans)[:, 0]), np.arange(len(self))
+        after = np.searchsorted(firsts, places).clip(max=len(firsts) - 1)
+        distances = np.minimum(
+            abs(firsts[after] - places), abs(firsts[(after - 1).clip(min=0)] - places)
+        )
+        kept = np.sort(np.argsort(distances, kind="stable")[: max(most, len(firsts))])
+        return Pieces(self.ids[kept], self.starts[kept], self.ends[kept])
+
     def sentence_bounds(self, sentence_starts: Sequence[int]) -> np.ndarray:
         """Rising piece indices from 0 to the end, with a sentence between each two."""
         firsts = np.searchsorted(self.starts, np.array(sentence_starts, np.int64))

@@ -39,8 +39,11 @@ def torch_model(spec: EncoderSpec) -> Any:
 
 
 class TorchBackend:
-    def __init__(self, spec: EncoderSpec, layers: Sequence[int], device: str) -> None:
+    def __init__(
+        self, spec: EncoderSpec, layers: Sequence[int], device: str, *, half: bool
+    ) -> None:
         self._model = torch_model(spec).to(device).eval()
+        self._half = half
         self._layers = layers
         self._device = device
 
@@ -59,7 +62,7 @@ class TorchBackend:
             mask = torch.arange(int(lengths[0])) < lengths[:, None]
             ids = torch.full(mask.shape, self._model.config.pad_token_id or 0)
             ids[mask] = torch.from_numpy(np.concatenate([windows[at] for at in batch]))
-            half = torch.autocast(self._device, torch.float16, enabled=self._device == "cuda")
+            half = torch.autocast(self._device, torch.float16, enabled=self._half)
             with torch.inference_mode(), half:
                 hidden = self._model(
                     input_ids=ids.to(self._device),

@@ -181,7 +181,7 @@ def write_reader(name: str, reader: Reader, group: Group) -> None:
         "encoder": {"name": encoder.name, "revision": encoder.revision, "layers": encoder.layers},
         "layer_weights": reading.layer_weights,
         "windows": {"packed": windows.packed, "longest": windows.longest, "margin": windows.margin},
-        "text_rules": reading.text_rules,
+        "text_rules": 2,  # Format 2 has this field. No reader depends on it.
         "word_classes": classes.classes,
         "thresholds": {
             "least_class_probability": classes.least_probability,
@@ -234,7 +234,6 @@ def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
         reading=Reading(
             tuple(header["layer_weights"]),
             WindowSizes(windows["packed"], windows["longest"], windows["margin"]),
-            header["text_rules"],
         ),
         reference=group["reference"],
         standardiser=Standardiser(group["standardiser/mean"], group["standardiser/deviation"]),

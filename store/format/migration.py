@@ -6,7 +6,6 @@ from metasense.store.format.layout import Group, as_json
 #: What format 1 left to the code. These are that release's values, and never change.
 _IMPLIED = {
     "name": "base",
-    "text_rules": 1,
     "word_classes": ["noun", "verb", "adj", "adv", "name", "function word"],
     "thresholds": {"least_class_probability": 1e-6, "function_word": 0.7, "phrase": 0.8},
 }

@@ -11,7 +11,6 @@ from metasense.store.format.layout import FORMAT_VERSION, Group
 from metasense.store.format.migration import from_format_1
 from metasense.store.format.reader import Reader
 from metasense.store.senses.space import SenseSpace
-from metasense.store.text.rules import LATEST_RULES, TEXT_RULES
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 BUNDLED_SPACE = BUNDLED / "default.h5"
@@ -33,11 +32,6 @@ def write_store(store: Store, path: Path, *, with_space: bool = True) -> None:
 
 
 def _fitted(reader: Reader, space: SenseSpace, called: str) -> Reader:
-    if reader.reading.text_rules not in TEXT_RULES:
-        raise StoreError(
-            f"{called} needs version {reader.reading.text_rules} of the text rules, and this "
-            f"MetaSense has up to {LATEST_RULES.version}. Upgrade MetaSense."
-        )
     inventory, width = space.inventory, reader.context_head.projection.shape[1]
     known = reader.known_senses
     if (reader.space_id, width) != (space.id, space.vectors.width) or not (

@@ -11,6 +11,7 @@ from metasense.store.errors import InputError, ResourceError
 
 logger = logging.getLogger("metasense")
 _LINES_BEFORE_A_HEADER = 20
+_COLUMNS_SHOWN = 20
 #: This also bounds how far a quotation mark that never closes is followed.
 _LONGEST_CELL = 100_000_000
 _ROWS_THAT_SHOW_QUOTING = 200
@@ -30,6 +31,8 @@ class Columns:
     optional: tuple[str, ...] = ()
     #: Other plain names for them.
     aliases: Mapping[str, str] = field(default_factory=dict)
+    #: Aliases that often mean something else, as `id` does, and so yield to any other name.
+    last_resorts: tuple[str, ...] = ()
 
     def meaning(self, name: str) -> str | None:
         plain = self.aliases.get(plain_name(name), plain_name(name))
@@ -37,10 +40,11 @@ class Columns:
 
     def match(self, names: Iterable[str]) -> dict[str, str]:
         """Who stands for each column: the exact name, else another spelling, else an alias."""
-        claims: dict[str, list[tuple[tuple[bool, bool], str]]] = {}
+        claims: dict[str, list[tuple[tuple[bool, ...], str]]] = {}
         for name in names:
             if column := self.meaning(name):
-                distance = plain_name(name) != column, name != column
+                plain = plain_name(name)
+                distance = plain in self.last_resorts, plain != column, name != column
                 claims.setdefault(column, []).append((distance, name))
         for column, rivals in claims.items():
             rivals.sort()
@@ -144,29 +148,58 @@ def _distinct(names: Sequence[str]) -> list[str]:
     return header
 
 
+def _split_header(line: str, delimiters: str, columns: Columns) -> tuple[str, list[str]]:
+    """Return the delimiter that gives the most known names, and the cells up to the last filled."""
+    splits = []
+    for delimiter in delimiters:
+        names = [cell.strip() for cell in next(_reader([line], delimiter, strict=False), [])]
+        while names and not names[-1]:
+            names.pop()
+        known = set(filter(None, map(columns.meaning, names)))
+        splits.append(((known >= set(columns.required), len(known), len(names)), delimiter, names))
+    return max(splits, key=lambda split: split[0])[1:]
+
+
+def _find_header(opening: list[str], name: str, columns: Columns) -> tuple[int, str, list[str]]:
+    """Return the number, delimiter and names of the first line that names the required columns.
+
+    Only a title may stand above it. A line that is as wide as the table is itself the header.
+    """
+    delimiters = "\t,;|" if ".tsv" in name.lower() else ",;\t|"
+    above: list[list[str]] = []
+    for number, line in enumerate(opening, 1):
+        delimiter, names = _split_header(line, delimiters, columns)
+        if set(map(columns.meaning, names)) >= set(columns.required):
+            first_row = next((row for row in opening[number:] if row.strip()), "")
+            width = min(len(names), len(_plain_cells(first_row, delimiter)))
+            earlier = (
+                next(_reader([row], delimiter, strict=False), []) for row in opening[: number - 1]
+            )
+            if not any(any(map(str.strip, cells[max(1, width - 1) :])) for cells in earlier):
+                return number, delimiter, names
+            break
+        above.append(names)
+    wanted = ", ".join(f"`{column}`" for column in columns.required)
+    found = next((names for names in above if len(names) > 1), next(filter(None, above), []))
+    shown = ", ".join(repr(cell[:40]) for cell in found[:_COLUMNS_SHOWN])
+    raise ResourceError(
+        f"{name} has no header that names {wanted}. "
+        + (f"Its columns are {shown}. Rename one, or add" if found else "Add")
+        + " a header as its first line."
+    )
+
+
 def read_table(lines: Iterable[str], name: str, columns: Columns) -> Iterator[Row]:
-    """The header is the early line that names the most columns, and its delimiter is the file's."""
+    """The header's delimiter is the file's."""
     csv.field_size_limit(_LONGEST_CELL)
     lines = iter(lines)
     opening = list(islice(lines, _LINES_BEFORE_A_HEADER))
-    headers = []
-    for number, line in enumerate(opening, 1):
-        for delimiter in "\t,;|" if ".tsv" in name.lower() else ",;\t|":
-            names = [cell.strip() for cell in next(_reader([line], delimiter, strict=False), [])]
-            if (known := set(filter(None, map(columns.meaning, names)))) >= set(columns.required):
-                width = max(at for at, cell in enumerate(names) if cell)
-                headers.append(((len(known), width), number, delimiter, names))
-    if not headers:
-        wanted = ", ".join(f"`{column}`" for column in columns.required)
-        raise ResourceError(f"{name} has no header that names {wanted}. Add one as its first line.")
-    _, number, delimiter, names = max(headers, key=lambda header: header[0])
+    number, delimiter, names = _find_header(opening, name, columns)
     try:
         columns.match(names)
     except InputError as error:
         raise ResourceError(f"{name}, line {number}: {error}") from error
     if any(map(str.strip, opening[: number - 1])):
         logger.info("%r has its header on line %d. What is above is passed over.", name, number)
-    while not names[-1]:
-        names.pop()
     quoted = True if delimiter != "\t" or '"' in opening[number - 1] else None
     return _rows(chain(opening[number:], lines), number, _distinct(names), delimiter, quoted)

@@ -1,8 +1,6 @@
-"""Read text files as people save them: packed or not, with any byte order mark or line end."""
+"""Read text files, packed or not, with or without a byte order mark, and with any line end."""
 
-import codecs
 import io
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -11,8 +9,11 @@ from typing import Any
 from metasense.store.errors import ResourceError, first_line
 from metasense.store.io.archives import PACKED_SUFFIXES, READ_FAULTS, unpacked
 
-#: What `open_text` makes of bytes that are not UTF-8.
-UNDECODED = re.compile("[\ud800-\udfff]")
+BYTE_ORDER_MARK = "\ufeff"
+
+
+class EncodingError(ResourceError):
+    """A file is not text in the encoding that it was read in."""
 
 
 def plain_suffix(path: Path) -> str:
@@ -27,33 +28,39 @@ def open_bytes(source: Path | Any) -> Iterator[io.BufferedReader]:
     try:
         with source.open("rb") if is_path else nullcontext(source) as stream:
             yield unpacked(stream)
-    except (*READ_FAULTS, UnicodeError) as error:
+    except READ_FAULTS as error:
         raise ResourceError(
             f"Cannot read {source if is_path else 'the input'} ({first_line(error)}). "
             "Check the path, or copy the file again."
         ) from error
 
 
-def open_text(stream: Any, name: object, newline: str | None = None) -> io.TextIOWrapper:
-    """UTF-8, or UTF-16 with its mark. Other bytes become lone surrogates, for callers to report."""
-    start = stream.peek(32)[:32]
-    wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    encoding = "utf-16" if wide else "utf-8-sig"
-    if start.decode(encoding, "ignore").count("\0") > 1:
-        raise ResourceError(
-            f"{name} holds NUL bytes: it is not text, or it is UTF-32, or UTF-16 with no byte "
-            "order mark. Save it as UTF-8 text."
-        )
-    return io.TextIOWrapper(stream, encoding, "surrogateescape", newline)
+def decoded_lines(
+    stream: Any, name: object, encoding: str | None = None, newline: str | None = None
+) -> Iterator[str]:
+    """Yield a binary stream's lines. `encoding` is --encoding, where the command has that flag."""
+    number = 0
+    try:
+        lines = io.TextIOWrapper(stream, encoding or "utf-8", newline=newline)
+        for line in lines:
+            # Binary files and UTF-16 can pass for UTF-8, and would then seem to hold no words.
+            if not number and line.count("\0") > 1:
+                raise UnicodeError
+            number += 1
+            yield line
+    except UnicodeError as error:
+        if isinstance(error, UnicodeDecodeError):
+            number += error.object.count(b"\n", 0, error.start)
+        advice = ", or name its encoding, as in --encoding cp1252 or --encoding utf-16"
+        raise EncodingError(
+            f"{name}, line {number + 1}: this is not {(encoding or 'utf-8').upper()} text. "
+            f"Save the file as UTF-8{advice if encoding else ''}."
+        ) from error
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, encoding: str | None = None) -> str:
     with open_bytes(path) as stream:
-        text = open_text(stream, path).read()
-    if undecoded := UNDECODED.search(text):
-        line = text.count("\n", 0, undecoded.start()) + 1
-        raise ResourceError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.")
-    return text
+        return "".join(decoded_lines(stream, path, encoding)).removeprefix(BYTE_ORDER_MARK)
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, str]]:

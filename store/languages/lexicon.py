@@ -17,7 +17,7 @@ from metasense.store.text.rules import TextRules
 
 Lemmatiser = Callable[[str], Sequence[str]]
 
-_RULES = TextRules(0, prose.ForeignProse, prose.role, full_grammar=False)
+_RULES = TextRules(prose.ForeignProse, prose.role, full_grammar=False)
 #: A Japanese verb or adjective inflects in its last kana, so it is known by what comes before.
 _STEM = re.compile(r"(.*[\u4e00-\u9fff][ぁ-ん]{0,2})[うくぐすつぬぶむるい]")
 #: The article, conjunctions and prepositions that Arabic and Hebrew write onto a word.
@@ -26,7 +26,7 @@ _PROCLITICS = re.compile(r"[وف]?(?:[بك]?ال|لل|[بلك])?|[וש]?[הבל�
 
 @dataclass(frozen=True)
 class ForeignInventory(Inventory):
-    """A row for each lemma of each synset, under the key of that synset's first English sense."""
+    """A row for each lemma of each synset, under the key of that synset's first neutral sense."""
 
     written: Sequence[str] = ()
     english_rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
@@ -35,7 +35,7 @@ class ForeignInventory(Inventory):
     @classmethod
     def of(cls, wordnet: ForeignWordnet, english: Inventory, code: str) -> "ForeignInventory":
         senses = [
-            (rows[0], lemma)
+            (english.neutral_synonym(rows[0]), lemma)
             for synset, rows in english.synset_to_rows.items()
             for lemma in wordnet.lemmas.get(synset_id(synset), ())
         ]

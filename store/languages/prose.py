@@ -8,8 +8,8 @@ from functools import cached_property
 
 import regex
 
-from metasense.store.text.markup import unescaped, without_markup
-from metasense.store.text.prose import Offsets, PlainText, Role, Token, Vocabulary
+from metasense.store.text.markup import without_markup
+from metasense.store.text.prose import Offsets, PlainText, Role, Text, Token, Vocabulary
 
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー々]"
 _LETTER = rf"(?:(?!{_UNSPACED})[\p{{L}}\p{{M}}\p{{N}}\xad\u200c·])"
@@ -42,11 +42,9 @@ def role(form: str) -> Role:
 
 
 class ForeignProse:
-    def __init__(self, text: str, vocabulary: Vocabulary, *, keep_markup: bool = False) -> None:
+    def __init__(self, text: Text, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        plain = PlainText.of(text)
-        if not keep_markup:
-            plain = without_markup(unescaped(plain))
+        plain = without_markup(text) if isinstance(text, str) else text
         # From here on a line break stands for a blank line, and ends a sentence.
         plain = plain.rewritten(_BLANKS, lambda gap: "\n" if gap[0].count("\n") > 1 else " ")
         self._lines = plain.text
@@ -101,6 +99,8 @@ class ForeignProse:
         return self.plain.covering(start, end).strip()
 
     def showing(self, spans: Sequence[Offsets]) -> "ForeignProse":
-        if all(self.spelling(*span) for span in spans):
-            return self
-        return ForeignProse(self.plain.source, self._vocabulary, keep_markup=True)
+        return self if all(self.spelling(*span) for span in spans) else self._with_markup
+
+    @cached_property
+    def _with_markup(self) -> "ForeignProse":
+        return ForeignProse(PlainText.of(self.plain.source), self._vocabulary)

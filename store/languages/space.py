@@ -61,8 +61,8 @@ def in_language(
 ) -> tuple[SenseSpace, Reader]:
     # A synset's senses stand together.
     heads = np.array([rows[0] for rows in space.inventory.synset_to_rows.values()])
-    synsets, firsts = np.searchsorted(heads, inventory.english_rows), inventory.english_rows
-    counts = np.diff(heads, append=len(space.inventory))[synsets]
+    synsets = np.searchsorted(heads, inventory.english_rows, side="right") - 1
+    firsts, counts = heads[synsets], np.diff(heads, append=len(space.inventory))[synsets]
     vectors = _SynsetMeans(space.vectors.values, space.vectors.levels, firsts, counts)
     covered = np.packbits(space.covered[firsts])
     sources = {name: replace(record, coverage=covered) for name, record in space.sources.items()}

@@ -20,8 +20,6 @@ class Reading:
     #: One weight for each layer that the encoder returns.
     layer_weights: tuple[float, ...]
     windows: WindowSizes
-    #: A key of `TEXT_RULES`.
-    text_rules: int
 
 
 @dataclass(frozen=True)
@@ -43,6 +41,13 @@ class Contexts:
         return Contexts(np.concatenate(words), np.concatenate(sentences))
 
 
+def no_word_error(text: str, start: int, end: int) -> InputError:
+    return InputError(
+        f"The span {start} to {end} covers {text[start:end][:40]!a}, which holds no word. "
+        "Offsets count code points, and the end is exclusive."
+    )
+
+
 class Passage:
     """One text cut into windows, with the spans whose vectors are wanted."""
 
@@ -55,25 +60,25 @@ class Passage:
         spans: Sequence[Offsets],
         *,
         strict: bool = True,
+        most_pieces: int | None = None,
     ) -> None:
         """Unless `strict`, a span that the encoder has no piece for borrows a neighbour's."""
         self._weights = np.array(reading.layer_weights, np.float32) / sum(reading.layer_weights)
-        self._pieces = cutter.cut(plain)
-        self._ranges = self._pieces.covering(np.array(spans, np.int64).reshape(-1, 2))
+        places, pieces = np.array(spans, np.int64).reshape(-1, 2), cutter.cut(plain)
+        self._pieces = pieces if most_pieces is None else pieces.thinned(places, most_pieces)
+        self._ranges = self._pieces.covering(places)
         empty = np.flatnonzero(self._ranges[:, 0] == self._ranges[:, 1])
         if len(empty) and not strict and len(self._pieces):
             self._ranges[empty] = self._ranges[empty].clip(max=len(self._pieces) - 1) + np.arange(2)
             empty = empty[:0]
-        for at in empty[:1]:
-            start, end = spans[at]
-            raise InputError(
-                f"The span {start} to {end} covers {plain.source[start:end][:40]!a}, which holds "
-                "no word. Offsets count code points, and the end is exclusive."
-            )
+        if len(empty):
+            raise no_word_error(plain.source, *spans[empty[0]])
         self._bounds = self._pieces.sentence_bounds(sentence_starts)
         self.windows = plan_windows(self._bounds, reading.windows)
         kept_from = np.array([window.keep_lo for window in self.windows])
         self._homes = np.searchsorted(kept_from, self._ranges[:, 0], side="right") - 1
+        self._by_home = np.argsort(self._homes, kind="stable")
+        self._firsts = np.searchsorted(self._homes[self._by_home], np.arange(len(kept_from) + 1))
 
     def __len__(self) -> int:
         return len(self._ranges)
@@ -83,7 +88,8 @@ class Passage:
 
     def ranges_in(self, window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Which spans a window holds, and there the ranges of their pieces and sentences."""
-        here, first = np.flatnonzero(self._homes == window), self.windows[window].lo
+        here = self._by_home[self._firsts[window] : self._firsts[window + 1]]
+        first = self.windows[window].lo
         after = np.searchsorted(self._bounds, self._ranges[here, 0], side="right")
         around = np.stack([self._bounds[after - 1], self._bounds[after]], axis=1)
         return here, self._ranges[here] - first, around - first
@@ -102,10 +108,8 @@ class Passage:
             if not word.size:
                 word, sentence = np.zeros((2, len(self._ranges), mixed.shape[1]), np.float32)
             here, own, around = self.ranges_in(at)
-            word[here], sentence[here] = (
-                averaging(own, len(mixed)) @ mixed,
-                averaging(around, len(mixed)) @ mixed,
-            )
+            means = averaging(np.concatenate([own, around]), len(mixed)) @ mixed
+            word[here], sentence[here] = means[: len(here)], means[len(here) :]
         return Contexts(word, sentence)
 
 

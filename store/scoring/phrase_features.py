@@ -10,6 +10,7 @@ from metasense.store.scoring.scorer import Scorer
 from metasense.store.scoring.survey import Survey
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
 from metasense.store.senses.lexicon import Lexicon, Phrase, fold
+from metasense.store.senses.usage import SURELY_OFFENSIVE
 from metasense.store.text.closed_classes import PARTICLES
 
 
@@ -30,7 +31,9 @@ def is_unmistakable(phrase: Phrase, written: str, inventory: Inventory) -> bool:
 def least_chance(head: PhraseHead, survey: Survey, at: int, inventory: Inventory) -> float:
     """What the classifier must give the survey's phrase `at` for it to be joined."""
     phrase, sure = survey.phrases[at], None
-    if is_unmistakable(phrase, survey.forms[survey.first_phrase + at], inventory):
+    if inventory.is_offensive[list(phrase.rows)].all():
+        sure = max(SURELY_OFFENSIVE, head.sure)
+    elif is_unmistakable(phrase, survey.forms[survey.first_phrase + at], inventory):
         sure = head.sure_idiom
     elif has_particle(phrase, survey, inventory):
         sure = head.sure_particle

@@ -8,9 +8,15 @@ import numpy as np
 from metasense.store.arrays import unit
 from metasense.store.scoring.contexts import Contexts
 from metasense.store.senses.lexicon import Lexicon, Phrase
-from metasense.store.text.prose import Offsets, Prose, Role
+from metasense.store.text.prose import Offsets, Prose, Role, Token
 
 _UNREAD = Contexts(*np.empty((2, 0, 0), np.float32))
+
+
+def _may_have_sense(token: Token, lexicon: Lexicon) -> bool:
+    if token.role is Role.SYMBOL:
+        return max(lexicon.candidates(token.form), default=-1) >= lexicon.inventory.first_own
+    return token.role is not Role.FUNCTION_WORD
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Survey:
         for run in runs:
             phrases += lexicon.phrases(tokens, run)
         chosen = {
-            at for run in runs for at in run if within or tokens[at].role is not Role.FUNCTION_WORD
+            at for run in runs for at in run if within or _may_have_sense(tokens[at], lexicon)
         }
         words = sorted(chosen.union(p.tokens[end] for p in phrases for end in (0, -1)))
         spans = [tokens[at][:2] for at in words] + [phrase.offsets for phrase in phrases]

@@ -12,6 +12,7 @@ import numpy as np
 
 from metasense.store.errors import InputError, UnknownSenseError
 from metasense.store.senses.row_groups import RowGroups
+from metasense.store.senses.usage import offensive_keys
 
 Pos = Literal["noun", "verb", "adj", "adv"]
 PARTS_OF_SPEECH: tuple[Pos, ...] = get_args(Pos)
@@ -31,11 +32,10 @@ _ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
 def parse_pos(spelling: str) -> Pos:
     """Read a part of speech in our, WordNet's, the Universal or the Penn spelling."""
     try:
-        return _POS_OF[spelling.strip().lower()]
+        return _POS_OF[str(spelling).strip().lower()]
     except KeyError:
         raise InputError(
-            f"{spelling[:20]!r} is not a part of speech that has senses. "
-            "Use noun, verb, adj or adv."
+            f"{spelling!r:.30} is not a part of speech that has senses. Use noun, verb, adj or adv."
         ) from None
 
 
@@ -115,7 +115,7 @@ class Inventory:
 
     def prepare(self) -> None:
         """Make now the tables that answering a text needs."""
-        _ = self.synset_to_rows, self.names_one_thing, self.is_proper_noun
+        _ = self.synset_to_rows, self.names_one_thing, self.is_proper_noun, self.is_offensive
 
     def is_own(self, row: int) -> bool:
         """Whether the sense is a user's own rather than WordNet's."""
@@ -140,6 +140,17 @@ class Inventory:
         return np.asarray(
             self.has_capitals & (self.pos_numbers == 0) & (np.arange(len(self)) < self.first_own)
         )
+
+    @cached_property
+    def is_offensive(self) -> np.ndarray:
+        return np.fromiter(map(offensive_keys().__contains__, self.keys), bool, len(self))
+
+    def neutral_synonym(self, row: int) -> int:
+        """Return the row itself; or, if it is offensive, the first of its synset that is not."""
+        if not self.is_offensive[row]:
+            return row
+        others = self.synset_to_rows[self.synsets[row]]
+        return next((other for other in others if not self.is_offensive[other]), row)
 
     @cached_property
     def pos_numbers(self) -> np.ndarray:

@@ -10,10 +10,9 @@ from itertools import filterfalse
 
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, Pos, as_lemma
 from metasense.store.text.closed_classes import PARTICLES, STAND_INS
-from metasense.store.text.prose import Offsets, Prose, Role, Token
-from metasense.store.text.rules import TextRules
+from metasense.store.text.prose import WORD, Offsets, Prose, Role, Text, Token
+from metasense.store.text.rules import ENGLISH_RULES, TextRules
 from metasense.store.text.slips import slips
-from metasense.store.text.version1 import WORD, tokens_as_written
 
 _ENDINGS: dict[Pos, list[tuple[str, str]]] = {
     "noun": [
@@ -75,13 +74,21 @@ def regular_stems(form: str, pos: Pos) -> list[str]:
     return [stem for stem in stems if len(stem) > 1]
 
 
+def _words_of(term: str) -> list[Token]:
+    tokens, done = [], 0
+    for word in WORD.finditer(term):
+        tokens.append(Token(*word.span(), word[0], term[done : word.start()], Role.CONTENT))
+        done = word.end()
+    return tokens
+
+
 class Lexicon:
     #: Only then does it know every form of a word, and so can say that one is none.
     is_english = True
     fold = staticmethod(fold)
     _word = WORD
 
-    def __init__(self, inventory: Inventory, rules: TextRules) -> None:
+    def __init__(self, inventory: Inventory, rules: TextRules = ENGLISH_RULES) -> None:
         self.rules = rules
         self.inventory = inventory
         self._by_first_word: dict[str, list[str]] = defaultdict(list)
@@ -128,7 +135,7 @@ class Lexicon:
     def _is_opening(self, words: str) -> bool:
         return words in self._phrase_table(words.partition(" ")[0])[1]
 
-    def read(self, text: str) -> Prose:
+    def read(self, text: Text) -> Prose:
         return self.rules.read(text, self)
 
     def senses(self, word: str, pos: Pos | None, modern: bool) -> list[int]:
@@ -170,8 +177,8 @@ class Lexicon:
         form = fold(written)
         rows = self._word_senses(form)
         if not (form.isascii() and form.isalpha()):
-            words = [word.span() for word in WORD.finditer(form)]
-            for phrase in self._phrases_from(tokens_as_written(form.replace("_", " "), words), 0):
+            words = _words_of(form.replace("_", " "))
+            for phrase in self._phrases_from(words, 0):
                 if len(phrase.tokens) == len(words):
                     rows += phrase.rows
         bare = form.removesuffix("'s").strip(".'\"_,;:!?()[]“”‘")
@@ -205,7 +212,7 @@ class Lexicon:
         meant = {
             self.inventory.lemmas[rows[0]]: rows
             for rows in map(self._word_senses, slips(written))
-            if rows
+            if rows and not self.inventory.is_offensive[rows].all()
         }
         return tuple(*meant.values()) if len(meant) == 1 else ()
 

@@ -13,7 +13,14 @@ _CONTRACTION = re.compile(
       | '[Cc]ause\b(?!'|\ (?:of|and|for)\b)))""",
     re.VERBOSE,
 )
+#: Treebanks cut these in two, and the first half would pass for another word.
+_CUT_IN_TWO = re.compile(
+    r"""(?i)\b(?:(?:gon|wan)\ na | (?:got|out)\ ta | (?:gim|lem)\ me | dun\ no
+    | (?:ai|ca|wo|sha|do|does|did|is|are|was|were|has|have|had|[cw]ould|should)\ nt)\b""",
+    re.VERBOSE,
+)
 _ELIDED = {"'t": "it ", "y'": "you ", "d'": "do ", "'cause": "because"}
+_SECOND_HALF = re.compile(r"(?i) (?=(?:n[aot]|ta|me)\b)")
 _WORD_BEFORE = re.compile(r"([\w']+) $")
 _SUBJECTS = frozenset("i you u he she it we they who just still really".split())
 #: Beside these, "cant" and "wont" are the dictionary's.
@@ -44,4 +51,7 @@ def _spelled(match: re.Match[str]) -> str:
 
 
 def with_contractions_spelled(plain: PlainText) -> PlainText:
+    if _SECOND_HALF.search(plain.text):
+        cuts = {match.start() + match[0].index(" ") for match in _CUT_IN_TWO.finditer(plain.text)}
+        plain = plain.rewritten(_SECOND_HALF, lambda gap: "" if gap.start() in cuts else " ")
     return plain.rewritten(_CONTRACTION, _spelled)

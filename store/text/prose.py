@@ -10,6 +10,16 @@ import numpy as np
 
 #: Start and exclusive end, in code points of the text as it was sent.
 Offsets = tuple[int, int]
+#: A span of a document that a parser has found to be prose, and what it says.
+Excerpt = tuple[int, int, str]
+
+_CLITIC = r"(?:n['’]t|['’](?:s|ll|d|re|ve|m))(?![^\W_])"
+# Combining accents, soft hyphens and joiners stay inside their word.
+_LETTER = r"(?:[^\W_][\u0300-\u036f\u00ad\u200c\u200d\u2060]*)"
+#: A word or a clitic of a lemma.
+WORD = re.compile(
+    rf"(?:[a-z]\.){{2,}}|{_CLITIC}|{_LETTER}(?:(?!{_CLITIC})['’]?{_LETTER})*", re.IGNORECASE
+)
 
 
 class Role(Enum):
@@ -50,6 +60,17 @@ class PlainText:
         places = np.arange(len(source) + 1)
         return cls(source, source, places[:-1], places[1:])
 
+    @classmethod
+    def of_excerpts(cls, source: str, excerpts: Sequence[Excerpt]) -> "PlainText":
+        """An excerpt that is not as long as its span comes, all of it, from the whole span."""
+        starts, ends = list[int](), list[int]()
+        for start, end, text in excerpts:
+            is_verbatim = len(text) == end - start
+            starts += range(start, end) if is_verbatim else [start] * len(text)
+            ends += range(start + 1, end + 1) if is_verbatim else [end] * len(text)
+        text = "".join(text for _, _, text in excerpts)
+        return cls(source, text, np.array(starts, np.int64), np.array(ends, np.int64))
+
     def rewritten(
         self, pattern: re.Pattern[str], rewrite: Callable[[re.Match[str]], str]
     ) -> "PlainText":
@@ -81,6 +102,10 @@ class PlainText:
         return self.text[self.ends.searchsorted(start, "right") : self.starts.searchsorted(end)]
 
 
+#: A string may hold any markup. A `PlainText` has been through the parser of its format.
+Text = str | PlainText
+
+
 class Vocabulary(Protocol):
     """What the text rules may ask of a lexicon. Inflected forms count as their lemmas do."""
 
@@ -95,7 +120,7 @@ class Vocabulary(Protocol):
 
 
 class Prose(Protocol):
-    """One text under one version of the text rules."""
+    """One text, as the rules of its language read it."""
 
     @property
     def plain(self) -> PlainText:

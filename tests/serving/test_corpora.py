@@ -72,20 +72,20 @@ def test_units(end, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("text", "unit", "warned"),
+    ("text", "unit", "joined"),
     [
         (textwrap.fill(PROSE, 70), None, True),
         (textwrap.fill(PROSE, 70), "line", False),
-        (textwrap.fill(PROSE, 70), "paragraph", False),
+        ("the ferry left the north bank of the river at dawn\n" * 9, None, False),
         (f"{PROSE}\n" * 9, None, False),
         ("the ferry left the north bank of the river at dawn .\n" * 9, None, False),
         ("cheap flights\nriver bank\n" * 9, None, False),
     ],
     ids=range(6),
 )
-def test_hard_wrapping_draws_a_warning(text, unit, warned, tmp_path, caplog):
-    list(records(tmp_path, "a.txt", text.encode(), unit))
-    assert ("--unit paragraph" in caplog.text) is warned
+def test_hard_wrapped_prose_is_read_by_paragraphs(text, unit, joined, tmp_path):
+    found = [record.text for record in records(tmp_path, "a.txt", text.encode(), unit)]
+    assert found == ([text] if joined else text.splitlines())
 
 
 def test_a_folder_is_read_in_order_and_a_bad_file_stops_nothing(tagged, tmp_path, caplog):
@@ -112,7 +112,7 @@ def test_a_folder_is_read_in_order_and_a_bad_file_stops_nothing(tagged, tmp_path
 
 
 def test_fields_of_any_kind_are_kept(tagged, tmp_path):
-    content = b'{"text": "Owls.", "words": 1, "source": "web", "x": NaN, "m": {"a": ["\xe9"]}}\n'
+    content = b'{"text": "Owls.", "words": 1, "source": "web", "x": NaN, "m": {"a": ["\\udce9"]}}\n'
     content += b'{"text": "Cats.", "words": 2, "source": 5, "x": 0.5}\n'
     first, _ = lines_of(tagged(records(tmp_path, "in.jsonl", content), tmp_path / "out.jsonl"))
     assert first["fields"] == {"words": 1, "source": "web", "x": None, "m": {"a": ["\\udce9"]}}
@@ -258,3 +258,13 @@ def test_supersenses_are_wordnets_lexicographer_files():
 
 def test_one_stray_nul_does_not_make_a_file_binary(tmp_path):
     assert [record.text for record in records(tmp_path, "a.txt", b"Owls.\0\n")] == ["Owls.\0"]
+
+
+def test_a_field_of_an_older_csv_may_have_the_name_of_a_newer_column(tmp_path, capsys):
+    header = "id,source,left,word,right,key,confidence,lemma,error,usage\n"
+    (tmp_path / "old.csv").write_text(f"{header}1,a,,bank,,{SHORE},0.5,bank,,daily\n")
+    assert printed(capsys, "count", tmp_path / "old.csv", "--by", "usage")[1] == [
+        SHORE,
+        "daily",
+        "1",
+    ]

@@ -1,3 +1,5 @@
+import contextlib
+import inspect
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -73,3 +75,32 @@ assert not {"torch", "transformers", "faiss", "metasense.trainer"} & set(sys.mod
 assert all(getattr(metasense, name) for name in metasense.__all__)
 """
     assert subprocess.run([sys.executable, "-c", program], check=False).returncode == 0
+
+
+CALLS = {
+    "disambiguate": {"text": "Owls hunt."},
+    "disambiguate_many": {"texts": ["Owls hunt."]},
+    "wic": {"word": "owl", "sentence1": "An owl.", "sentence2": "The owl."},
+    "neighbours": {"key": "owl.n.01"},
+    "search": {"text": "Owls hunt.", "target": "owl"},
+    "sense": {"key": "owl.n.01"},
+    "senses": {"lemma": "owl"},
+    "related": {"key": "owl.n.01"},
+}
+
+
+@pytest.mark.parametrize("method", CALLS)
+@pytest.mark.parametrize("wrong", [5, 1.5, b"a", [[5]], {5: 5}, object()])
+def test_an_argument_of_the_wrong_type_raises_only_our_own_error(model, method, wrong):
+    call = getattr(model, method)
+    for name in inspect.signature(call).parameters:
+        with contextlib.suppress(metasense.MetaSenseError):
+            list(call(**CALLS[method] | {name: wrong}))
+    with pytest.raises(metasense.MetaSenseError):
+        list(call(**CALLS[method] | {next(iter(CALLS[method])): wrong}))
+
+
+@pytest.mark.parametrize("name", inspect.signature(metasense.load).parameters)
+def test_so_does_one_of_load(name):
+    with pytest.raises(metasense.MetaSenseError):
+        metasense.load(**{name: [1.5]})

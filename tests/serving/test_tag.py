@@ -34,7 +34,7 @@ FILES = {
     "excel.CSV": 'Notes\r\n\r\nID;Text\r\na;Fish swim, he said.\r\n;\r\nb;"The café shut."'.encode(
         "utf-8-sig"
     ),
-    "in.tsv": "id\ttext\ra\tFish swim, he said.\rb\tThe café shut.\r".encode("utf-16"),
+    "in.tsv": "id\ttext\ra\tFish swim, he said.\rb\tThe café shut.\r".encode(),
 }
 
 
@@ -59,7 +59,7 @@ def test_a_damaged_input_gives_records_or_a_clear_error(tmp_path_factory, name, 
 
 
 def test_bad_records_are_reported_with_their_lines_and_the_rest_go_on(tagged, tmp_path, caplog):
-    bad = b'{"id": 7\n{"id": 8}\n{"id": "own", "text": "\xe9"}\n'
+    bad = b'{"id": 7\n{"id": 8}\n{"id": "own", "text": "\\udce9"}\n'
     bad += b'{"text": "A fox.", "targets": [{"start": 2, "end": 99}]}\n{"text": "", "targets": 1}\n'
     answers = lines_of(
         tagged(records(tmp_path, "in.jsonl", bad + JSONL.encode()), tmp_path / "out.jsonl")
@@ -128,9 +128,9 @@ def test_an_output_that_is_an_input_is_refused(arguments, tmp_path):
         ("in.jsonl", b'{"body": "Owls hunt."}\n{\n', "Every record is bad.*line 1: It has no"),
         ("in.txt", b"\n \n", "no records"),
         ("in.csv", b"id,text\n", "no records"),
-        ("in.txt", "Owls hunt.\n".encode("utf-16-le"), "UTF-16 with no byte order mark"),
-        ("in.csv", CSV.encode("utf-16-be"), "UTF-16 with no byte order mark"),
-        ("in.txt", "Owls hunt.\n".encode("utf-32"), "UTF-32"),
+        ("in.txt", "Owls hunt.\n".encode("utf-16-le"), "--encoding utf-16"),
+        ("in.csv", CSV.encode("utf-16-be"), "--encoding utf-16"),
+        ("in.txt", "Owls hunt.\n".encode("utf-32"), "--encoding"),
     ],
     ids=range(6),
 )

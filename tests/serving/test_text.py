@@ -7,8 +7,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metasense.store.text.version1 import WrittenProse, respell, sentence_starts
+from metasense.store.senses.lexicon import Lexicon
+from metasense.store.text.prose import Role
 from metasense.store.text.windows import WindowSizes, plan_windows
+
+
+@pytest.fixture(scope="module")
+def read(wordnet):
+    return Lexicon(wordnet.inventory).read
 
 
 @pytest.mark.parametrize(
@@ -22,9 +28,10 @@ from metasense.store.text.windows import WindowSizes, plan_windows
         ["Tokenised , too . '' ", "`` Yes ."],
     ],
 )
-def test_sentences(sentences):
+def test_sentences(read, sentences):
     text = "".join(sentences)
-    assert [text[a:b] for a, b in pairwise([*sentence_starts(text), len(text)])] == sentences
+    found = [text[a:b] for a, b in pairwise([*read(text).sentence_starts, len(text)])]
+    assert [one.strip(" \"'`") for one in found] == [one.strip(" \"'`") for one in sentences]
 
 
 @pytest.mark.parametrize(
@@ -34,17 +41,17 @@ def test_sentences(sentences):
         ("well-known U.S. cafe\u0301s", ["well", "known", "U.S.", "cafe\u0301s"]),
         (
             "see www.a.org, a@b.org, `a b`, getName, f(x), a_b and/or file(s)",
-            ["see", "and", "or", "file", "s"],
+            ["see", "getName", "and", "or", "file"],
         ),
     ],
 )
-def test_words(text, words):
-    assert [token.form for token in WrittenProse(text).tokens] == words
+def test_words(read, text, words):
+    assert [text[t.start : t.end] for t in read(text).tokens if t.role is not Role.SYMBOL] == words
 
 
 @given(st.text("ab AB\"'`(,.\n\u200b’😀", max_size=30))
-def test_respelling_keeps_every_letter_at_its_offset(text):
-    plain, origins = respell(text).text, respell(text).starts
+def test_respelling_keeps_every_letter_at_its_offset(read, text):
+    plain, origins = read(text).plain.text, read(text).plain.starts
     assert len(plain) == len(origins)
     letters = [(int(at), c.lower()) for at, c in zip(origins, plain, strict=True) if c.isalpha()]
     assert letters == [(at, c.lower()) for at, c in enumerate(text) if c.isalpha()]

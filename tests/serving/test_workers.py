@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import signal
 import sys
 from pathlib import Path
@@ -9,6 +10,8 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from metasense.store.format.storage import bundled_model, read_store, write_store
+from metasense.store.io.files import sha256
 from tests.support.processes import Server, run, wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="workers need Linux")
@@ -39,3 +42,26 @@ def test_tag_gives_the_same_bytes_in_processes_as_in_one():
     one, two = (run("tag", "-", "--model", "fast", "--threads", n, stdin=text) for n in (1, 2))
     assert one.stdout.count("\n") == 150
     assert one.stdout == two.stdout
+
+
+def test_a_new_worker_serves_the_live_store(tmp_path):
+    store = Path(shutil.copy(bundled_model("fast"), tmp_path / "store.h5"))
+    with Server("--store", store, "--workers", 2) as server:
+        first = wait_until(lambda: len(found := workers_of(server)) == 2 and found)
+        write_store(read_store(store), store)
+        for pid in first:
+            os.kill(pid, signal.SIGKILL)
+        wait_until(lambda: not first & workers_of(server))
+        info = httpx2.get(f"{server.url}/info", trust_env=False, timeout=120).json()
+        assert info["store"]["sha256"] == sha256(store)
+
+
+def test_a_worker_that_keeps_dying_waits_longer_each_time():
+    with Server("--model", "fast", "--workers", 2) as server:
+        seen = {min(wait_until(lambda: len(found := workers_of(server)) == 2 and found))}
+        for _ in range(3):
+            (pid,) = wait_until(lambda: workers_of(server) - seen)
+            os.kill(pid, signal.SIGKILL)
+            seen.add(pid)
+        wait_until(lambda: server.log.count("has died") == 3)
+        assert re.findall(r"started again in (\d+) s", server.log) == ["0", "1", "2"]

@@ -8,13 +8,13 @@ from metasense.app.batch.local_engine import local_engine
 from metasense.app.engine.options import Options
 
 
-def read(path, kind=None, unit=None):
-    return read_records(find_sources(str(path), kind, unit))
+def read(path, kind=None, unit=None, encoding="utf-8"):
+    return read_records(find_sources(str(path), kind, unit, encoding), [])
 
 
-def records(folder, name, content, unit=None):
+def records(folder, name, content, unit=None, encoding="utf-8"):
     (folder / name).write_bytes(content)
-    return read(folder / name, unit=unit)
+    return read(folder / name, unit=unit, encoding=encoding)
 
 
 def tagger(model):

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from metasense.trainer.benchmarks import awkward_texts
+from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.recipe import read_recipe
 from metasense.trainer.training.by_recipe import train
 from tests.support.processes import run
@@ -33,3 +35,13 @@ def test_the_serving_suite_sets_the_service_beside_each_baseline(bench):
 def test_the_glossary_suite_scores_definitions_alone(bench):
     # Words with one sense are right whatever the vectors.
     assert bench("--suite", "glossary")["F1"]["definitions alone"]["ALL"] >= 60
+
+
+def test_the_awkward_suite_sets_each_text_beside_prose(world, tmp_path, monkeypatch):
+    train(read_recipe(str(world.recipe)), world.places, "cpu", tmp_path / "s.h5")
+    monkeypatch.setattr(awkward_texts, "_LONGEST_TEXT", 2000)
+    flags = [f"--store={tmp_path / 's.h5'}", f"--wordnet={world.places.wordnet}"]
+    (table,) = awkward_texts.bench_awkward_texts(Datasets(world.places.data), flags).values()
+    assert table["prose"]["against prose"] == 1
+    assert all(row["growth"] > 0 for row in table.values())
+    assert {"asterisks", "two-word targets"} < table.keys()

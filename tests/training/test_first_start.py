@@ -35,6 +35,11 @@ def hub(world, tmp_path, monkeypatch):
         flowing, halfway = threading.Event(), threading.Event()
 
         def do_HEAD(self):
+            if "/busy/" in self.path:
+                self.send_response(429)
+                self.send_header("Retry-After", "0")
+                self.send_header("Content-Length", "0")
+                return self.end_headers()
             path = world.encoder / self.path.rpartition("/")[2]
             faults = [code for part, code in HUB_FAULTS.items() if part in self.path]
             if faults or not path.is_file():
@@ -140,6 +145,12 @@ def test_each_refusal_of_the_hub_has_its_own_cause(hub):
     causes = ["is gated", "Check the name", "no revision v9", *["has no other.json"] * 2]
     for line, cause in zip(said, [*causes, "[True, False]"], strict=True):
         assert cause in line
+
+
+def test_the_hubs_rate_limit_is_logged_and_named(start):
+    done = run(*(flag.replace("mock/tiny", "mock/busy") for flag in start))
+    assert_one_clear_line(done, "rate limit", "HF_TOKEN")
+    assert "Waiting 1.0s" in done.stderr
 
 
 def test_sigterm_stops_the_service_during_its_first_download(start, hub):

@@ -15,7 +15,6 @@ from metasense.store.senses import wordnet_finder
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.lookup import WordNetLookup
 from metasense.store.senses.wordnet import read_wordnet
-from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data import datasets
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.examples import usable_examples
@@ -219,7 +218,7 @@ GLOSSES = """<wordnet><synset><gloss desc="wsd">
 
 def test_a_tagged_gloss_is_a_lesson_and_its_examples_are_none(world, tmp_path):
     inventory = read_wordnet(world.places.wordnet).inventory
-    lexicon, path = Lexicon(inventory, LATEST_RULES), tmp_path / "verb.xml.gz"
+    lexicon, path = Lexicon(inventory), tmp_path / "verb.xml.gz"
     path.write_bytes(gzip.compress(GLOSSES.encode()))
     assert Datasets(tmp_path).tagged_glosses() == [path]
     (lesson,) = gloss_lessons(path, lexicon)

@@ -67,14 +67,44 @@ def test_bad_quoting_costs_one_row_which_keeps_its_id():
 @pytest.mark.parametrize(
     "content",
     [
-        "Kind,Text,\nid,writer,text\na,Ann,Owls hunt.\n",
-        "Kind,Text,\nyear,writer,text\n1990,Ann,Owls hunt.\n",
+        "Letters,,\nKind:,prose,\n\nid,writer,text\na,Ann,Owls hunt.\n",
+        "sep=;\nid;text\na;Owls hunt.\n",
         "id,kind,text\na,text,Owls hunt.\n",
         "id,Text,text\na,,Owls hunt.\n",
     ],
 )
 def test_the_header_and_the_exact_name_are_found(content):
     assert [row.cells["text"] for row in rows(content)] == ["Owls hunt."]
+
+
+@pytest.mark.parametrize(
+    ("content", "texts"),
+    [
+        ("type,lang,text\ntext,en,Owls hunt.\ntext,id,Pagi.\n", ["Owls hunt.", "Pagi."]),
+        ('id,text\n1,"Export:\nname, id, text, date"\n', ["Export:\nname, id, text, date"]),
+    ],
+)
+def test_no_row_displaces_the_header(content, texts):
+    assert [row.cells["text"] for row in rows(content)] == texts
+
+
+@pytest.mark.parametrize("second", ["id,writer,text", "year,writer,text"])
+def test_a_title_that_names_the_column_is_the_header_and_misreads_nothing(second):
+    found = rows(f"Kind,Text,\n{second}\na,Ann,Owls hunt.\n")
+    assert [row.fault[:10] for row in found] == ["more cells"] * 2
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "sender,type,content\nAnn,text,Owls hunt.\nBo,image,A photo.\n",
+        "Chat\n,type,content\n0,text,Owls hunt, too.\n",
+        "type;content\ntext;Owls hunt.\n",
+    ],
+)
+def test_a_table_without_the_column_is_refused_with_its_own(content):
+    with pytest.raises(ResourceError, match=r"Its columns are .*'type', 'content'"):
+        rows(content)
 
 
 @pytest.mark.parametrize(
@@ -119,3 +149,20 @@ def test_the_exact_name_wins_and_unused_columns_are_named(tmp_path, caplog):
 def test_a_quotation_mark_loses_no_sense(tmp_path):
     lines = 'term\tpos\tdefinition\texample\njob\tnoun\ta task\t"Run it\nbay\tnoun\ta slot\tOf 5"\n'
     assert [entry.examples for entry in glossary(tmp_path, lines)] == [('"Run it',), ('Of 5"',)]
+
+
+@pytest.mark.parametrize(("written", "weight"), [("0,500", 0.5), ("2,5", 2.5), ("1000", 1000)])
+def test_a_weight_may_have_a_decimal_comma_unless_that_is_ambiguous(written, weight, tmp_path):
+    table = 'term,pos,definition,weight\npod,noun,a group,"{}"\n'
+    assert glossary(tmp_path, table.format(written))[0].weight == weight
+    with pytest.raises(ResourceError, match=r"line 2.*ambiguous\. Write 1000 or 1\."):
+        glossary(tmp_path, table.format("1,000"))
+
+
+def test_a_glossary_may_be_a_json_array_in_another_encoding(tmp_path):
+    content = '[{"term": "café", "pos": "n", "definition": "a"},\n{"term": "pod"}]'
+    (tmp_path / "terms.json").write_text(content, "cp1252")
+    with pytest.raises(ResourceError, match="--encoding"):
+        read_glossary(tmp_path / "terms.json")
+    with pytest.raises(ResourceError, match="item 2: `pos` is missing"):
+        read_glossary(tmp_path / "terms.json", "cp1252")

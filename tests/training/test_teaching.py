@@ -1,14 +1,17 @@
 """Teaching by examples, aliases and weights, and scoring a user's own sentences."""
 
 import json
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import metasense
 from metasense.app.cli import main
+from metasense.store.format.storage import read_store
 from metasense.store.senses.inventory import Inventory
 from metasense.trainer.glossary.placing import set_apart
 
@@ -136,3 +139,20 @@ def test_raw_text_is_scored_against_a_treebank(tmp_path, capsys):
     # The treebank calls "offer" a verb.
     assert scores["content words with the right lemma and part of speech"]["percent"] == 50
     assert scores["function words given a sense"] == {"percent": 0, "of": 2}
+
+
+def test_a_store_that_is_added_to_keeps_all_that_it_had(store, tmp_path):
+    out, before = Path(shutil.copy(store, tmp_path / "s.h5")), read_store(store)
+    more = "id,lemma,pos,definition\nshard,shard,noun,a part of a database\n"
+    assert teach(tmp_path, more, "--store", str(out), "--model", "fast") == 0
+    after = read_store(out)
+    assert after.space.inventory.keys == [*before.space.inventory.keys, "shard"]
+    assert after.space.taught.keys() > before.space.taught.keys()
+    assert list(after.readers) == ["base", "fast"]
+
+
+def test_an_id_column_yields_to_a_label(store, tmp_path, capsys):
+    (tmp_path / "mine.csv").write_text("id,text,label\n1,Delete the café's pod.,pod\n", "cp1252")
+    flags = ["--examples", str(tmp_path / "mine.csv"), "--store", str(store), "--json"]
+    assert main(["evaluate", *flags, "--encoding", "cp1252"]) == 0
+    assert json.loads(capsys.readouterr().out)["Labelled sentences"]["all"]["% right"] == 100

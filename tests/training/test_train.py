@@ -13,12 +13,13 @@ from metasense.app.cli import main
 from metasense.store.encoder.encoder import Encoder
 from metasense.store.errors import ResourceError
 from metasense.store.format.storage import read_store
+from metasense.trainer.comparison.report import compare
 from metasense.trainer.data.encoding import encode_corpus
 from metasense.trainer.data.encoding_cache import prune
 from metasense.trainer.data.loading import load_data
 from metasense.trainer.evaluation.wsd import GIVEN
 from metasense.trainer.merging.optimisation import Checkpoint
-from metasense.trainer.recipe import read_recipe
+from metasense.trainer.recipe import SourceSettings, read_recipe
 from metasense.trainer.sources.files import read_source_files
 from metasense.trainer.training import stages
 from metasense.trainer.training.by_recipe import train
@@ -178,3 +179,59 @@ def test_the_cache_drops_the_shards_used_longest_ago(tmp_path):
         os.utime(tmp_path / f"{name}.npy", (1000 - age, 1000 - age))
     prune(tmp_path, 250)
     assert sorted(path.stem for path in tmp_path.glob("*.npy")) == ["middle", "new"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "train --source a.txt --out a.txt",
+        "train --source a.txt --key-map map.txt --out map.txt",
+        "train mine.toml --out mine.toml",
+        "train mine.toml --out a.txt",
+        "train --source a.txt --corpus mine.data.xml --out mine.gold.key.txt",
+        "train --source a.txt --corpus mine.data.xml --data . --out map.txt",
+        "compare --source comparison.md --corpus mine.data.xml --out .",
+    ],
+)
+def test_no_input_is_written_over(arguments, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    tiny.write_corpus(tmp_path, "mine", 20)
+    for name in ("a.txt", "map.txt", "comparison.md"):
+        (tmp_path / name).write_text("cat 1 0\n")
+    (tmp_path / "mine.toml").write_text('[[sources]]\npath = "a.txt"\n')
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert main(arguments.split()) == 1
+    assert "input too" in capsys.readouterr().err
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_zeroed_bytes_in_the_cache_are_noticed(world, tmp_path):
+    recipe = read_recipe(str(world.recipe))
+    sound = train(recipe, world.places, "cpu", tmp_path / "sound.h5")
+    for path in tmp_path.glob("cache/encodings/*.npy"):
+        path.write_bytes(path.read_bytes()[:-60] + bytes(60))
+    again = train(recipe, world.places, "cpu", tmp_path / "again.h5")
+    np.testing.assert_array_equal(again.space.vectors.values, sound.space.vectors.values)
+
+
+def test_a_corpus_too_small_for_wic_is_refused_before_any_merge(world, tmp_path, monkeypatch):
+    recipe = read_recipe(str(world.recipe))
+    corpus = recipe.corpus.model_copy(update={"examples": False, "hold_back_every": 20})
+    monkeypatch.setattr(stages, "SourceBuilder", None)
+    with pytest.raises(ResourceError, match="no WiC classifier"):
+        compare(recipe.model_copy(update={"corpus": corpus}), world.places, "cpu", tmp_path)
+
+
+def test_a_source_of_another_space_draws_a_warning(world, tmp_path, caplog):
+    keys = [tiny.RIVER_BANK, tiny.MONEY_BANK, "river%1:17:00::", "money%1:21:00::"]
+    vectors = np.random.default_rng(0).standard_normal((4, 32))
+    path = tiny.write_vectors(tmp_path / "other.txt", dict(zip(keys, vectors, strict=True)))
+    recipe = read_recipe(str(world.recipe))
+    changes = {
+        "sources": (SourceSettings(kind="centroids"), SourceSettings(path=path)),
+        "method": recipe.method.model_copy(update={"context_loss": "cosine", "width": None}),
+    }
+    train(recipe.model_copy(update=changes), world.places, "cpu", tmp_path / "s.h5")
+    (warning,) = (line for line in caplog.messages if "encoder's space" in line)
+    assert "other.txt" in warning
+    assert "method.project" in warning

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import combinations
 from pathlib import Path
 
-from metasense.store.io.files import check_writable, replacing
+from metasense.store.io.files import check_apart, check_writable, replacing
 from metasense.trainer.comparison import plots
 from metasense.trainer.comparison.trials import Outcome, Trials
+from metasense.trainer.data.inputs import input_files
 from metasense.trainer.data.loading import Places
 from metasense.trainer.evaluation.bias import bias_table
 from metasense.trainer.evaluation.measures import paired_p_value, percent
@@ -18,6 +20,7 @@ from metasense.trainer.evaluation.wsd import by_set
 from metasense.trainer.recipe import Recipe
 
 _BASELINES = ("avg", "conc", "svd", "aeme")
+_OUTPUTS = ("comparison.md", "comparison.json", "losses.png", "alpha.png")
 
 
 def _short(outcome: Outcome) -> str:
@@ -47,7 +50,10 @@ def _write_answers(folder: Path, ids: Sequence[str], systems: Mapping[str, Outco
 
 def compare(recipe: Recipe, places: Places, device: str, out: Path) -> str:
     """Write the tables, plots and answer files into the folder `out`, and return the Markdown."""
-    check_writable(out / "comparison.md")
+    for path in [*(out / name for name in _OUTPUTS), *out.glob("answers/*.key.txt")]:
+        check_writable(path)
+        # The folder may lie inside --data, where an earlier report is no input.
+        check_apart(path, input_files(recipe, replace(places, data=None)))
     trials = Trials(recipe, places, device)
     names = [source.label for source in recipe.sources]
     npms = partial(trials.run, name="npms", context_loss="cosine")

@@ -12,7 +12,6 @@ from metasense.store.scoring.heads import Standardiser
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.text.prose import Offsets, Prose
-from metasense.store.text.rules import TEXT_RULES
 from metasense.trainer.data.encoding_cache import CachedEncoder, open_encoder
 
 _TEXTS_IN_A_SHARD = 500
@@ -47,7 +46,7 @@ class CorpusEncoder:
 
     @classmethod
     def of(cls, reader: Reader, inventory: Inventory, device: str) -> "CorpusEncoder":
-        lexicon = Lexicon(inventory, TEXT_RULES[reader.reading.text_rules])
+        lexicon = Lexicon(inventory)
         return cls(
             open_encoder(reader.encoder, device), reader.reading, lexicon, reader.standardiser
         )

@@ -9,7 +9,6 @@ from metasense.store.io.raganato import Document
 from metasense.store.scoring.heads import Standardiser
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.rules import TEXT_RULES
 from metasense.trainer.data.corpus_encoder import CorpusEncoder, fit_standardiser, standardised
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.loading import TrainingData
@@ -56,7 +55,7 @@ def encode_corpus(
 ) -> EncodedCorpus:
     inventory, reading = data.wordnet.inventory, settings.reading
     cache = open_encoder(EncoderSpec(settings.name, settings.revision, settings.layers), device)
-    encoder = CorpusEncoder(cache, reading, Lexicon(inventory, TEXT_RULES[reading.text_rules]))
+    encoder = CorpusEncoder(cache, reading, Lexicon(inventory))
     uses = corpus_uses(data.documents, encoder, "Encoding the corpus")
     standardiser = fit_standardiser(uses.contexts)
     if not settings.standardise:

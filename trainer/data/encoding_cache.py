@@ -1,6 +1,7 @@
 """Encode once: an encoder's output on disk, in shards keyed by the encoder and the input."""
 
 import hashlib
+import io
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -18,7 +19,7 @@ from metasense.store.encoder.encoder import Encoder
 from metasense.store.encoder.machine import usable_cores
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import InputError
-from metasense.store.io.files import cache_folder, replacing
+from metasense.store.io.files import cache_folder, read_cached, write_cached
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -65,12 +66,12 @@ class CachedEncoder:
         for array in inputs:
             digest.update(str(array.shape).encode() + array.astype("<i8").tobytes())
         path = self._folder / f"{digest.hexdigest()[:32]}.npy"
-        try:
-            states = np.asarray(np.load(path, mmap_mode="r"))
-        except (OSError, ValueError, EOFError):
-            states = make().astype(np.float16)
-            with replacing(path) as partial, partial.open("wb") as file:
-                np.save(file, states)
+        if (content := read_cached(path)) is not None:
+            states = np.asarray(np.load(io.BytesIO(content)))
+        else:
+            states, file = make().astype(np.float16), io.BytesIO()
+            np.save(file, states)
+            write_cached(path, file.getbuffer())
         with suppress(OSError):  # A cache that is shared read-only still serves.
             os.utime(path)
         return states

@@ -12,7 +12,7 @@ import torch
 from tqdm import tqdm
 
 from metasense.store.errors import ResourceError, first_line, require_extra
-from metasense.store.io.files import cache_folder, replacing
+from metasense.store.io.files import cache_folder, read_cached, write_cached
 from metasense.store.io.raganato import Document
 
 if TYPE_CHECKING:
@@ -31,8 +31,10 @@ class Parse(NamedTuple):
     lemma: str
 
 
-def has_bfloat16() -> bool:
-    """Without the processor's own instructions, bfloat16 is slower than float32."""
+def has_bfloat16(device: str = "cpu") -> bool:
+    """Without the device's own instructions, bfloat16 is slower than float32."""
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
@@ -73,11 +75,10 @@ class Parser:
         }
         inputs = json.dumps([Path(self._pipeline).name, tokens]).encode()
         path = cache_folder() / "parses" / f"{hashlib.sha256(inputs).hexdigest()[:32]}.json"
-        if not path.exists():
-            labels = json.dumps(self._labels(tokens))
-            with replacing(path) as partial:
-                partial.write_text(labels)
-        return [Parse(*labels) for labels in json.loads(path.read_bytes())]
+        if (content := read_cached(path)) is None:
+            content = json.dumps(self._labels(tokens)).encode()
+            write_cached(path, content)
+        return [Parse(*labels) for labels in json.loads(content)]
 
     def _labels(self, tokens: dict[str, Any]) -> list[Parse]:
         language = self._language

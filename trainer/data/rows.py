@@ -1,31 +1,28 @@
-"""Read a small file of a user's records, whether it is a table or JSON lines."""
+"""Read a small file of a user's records, whether it is a table or JSON."""
 
 import io
-import json
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from metasense.store.errors import ResourceError
+from metasense.store.io.json_records import read_json_records
 from metasense.store.io.tables import Columns, read_table
 from metasense.store.io.text_files import read_text
 from metasense.store.text.prose import Offsets
 
-#: A line's number, and its values by name.
-Row = tuple[int, Mapping[str, Any]]
-_MARKED = re.compile(r"\[\[(.+?)\]\]")
+#: Where it stands, such as "line 7", and its values by name.
+Row = tuple[str, Mapping[str, Any]]
+_MARKED = re.compile(r"\[\[(.{1,200}?)\]\]")
+_JSON = re.compile(r"\s*(?:\{|\[\s*[{\]])")
 
 
 def _json_rows(text: str, path: Path) -> Iterator[Row]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                yield number, dict(json.loads(line).items())
-            except (ValueError, AttributeError, RecursionError) as error:
-                raise ResourceError(
-                    f"{path}, line {number}: not a JSON object. Put one whole object on each line."
-                ) from error
+    for record in read_json_records(io.StringIO(text), path):
+        if record.fault:
+            raise ResourceError(f"{path}, {record.place}: {record.fault}")
+        yield record.place, record.value
 
 
 def _table_rows(text: str, path: Path, layouts: tuple[Columns, ...]) -> Iterator[Row]:
@@ -41,13 +38,13 @@ def _table_rows(text: str, path: Path, layouts: tuple[Columns, ...]) -> Iterator
     for row in rows:
         if row.fault:
             raise ResourceError(f"{path}, line {row.line}: {row.fault}.")
-        yield row.line, row.cells
+        yield f"line {row.line}", row.cells
 
 
-def read_rows(path: Path, *layouts: Columns) -> Iterator[Row]:
+def read_rows(path: Path, encoding: str, *layouts: Columns) -> Iterator[Row]:
     """A table's header must fit one of the layouts."""
-    text = read_text(path)
-    is_json = text.lstrip().startswith("{")
+    text = read_text(path, encoding)
+    is_json = _JSON.match(text)
     return _json_rows(text, path) if is_json else _table_rows(text, path, layouts)
 
 

@@ -24,6 +24,7 @@ _COLUMNS = Columns(
     ("word", "start", "end"),
     {"sentence": "text", "example": "text", "examples": "text", "term": "word", "lemma": "word"}
     | {"key": "sense", "sensekey": "sense", "id": "sense", "label": "sense"},
+    last_resorts=("id",),
 )
 _CONFIDENT = 0.5
 
@@ -59,7 +60,7 @@ def _target(cells: Mapping[str, str], marked: Offsets | None, wanted: Json | Non
 
 
 def _outcomes(
-    line: int, row: Mapping[str, Any], client: Client, ask: Callable[[Json], list[Json]]
+    place: str, row: Mapping[str, Any], client: Client, ask: Callable[[Json], list[Json]]
 ) -> list[_Outcome]:
     names = _COLUMNS.match(row)
     cells = {c: str(row[name]).strip() for c, name in names.items() if row[name] is not None}
@@ -74,19 +75,21 @@ def _outcomes(
     for written in map(str, texts):
         text, marked = unmarked(written)
         word = ask({"text": text, "targets": [_target(cells, marked, wanted)]})[0]
-        found.append(
-            _Outcome(f"line {line}" + f" ({len(found) + 1})" * bool(found), text, wanted, word)
-        )
+        found.append(_Outcome(place + f" ({len(found) + 1})" * bool(found), text, wanted, word))
     return found
 
 
-def labelled_scores(client: Client, path: Path, asked: Json) -> dict[str, Table]:
+def labelled_scores(
+    client: Client, path: Path, asked: Json, encoding: str = "utf-8"
+) -> dict[str, Table]:
     outcomes: list[_Outcome] = []
-    for line, row in tqdm(list(read_rows(path, _COLUMNS)), path.name, mininterval=1):
+    for place, row in tqdm(list(read_rows(path, encoding, _COLUMNS)), path.name, mininterval=1):
         try:
-            outcomes += _outcomes(line, row, client, lambda body: client.disambiguate(body | asked))
+            outcomes += _outcomes(
+                place, row, client, lambda body: client.disambiguate(body | asked)
+            )
         except (InputError, UnknownSenseError) as error:
-            raise ResourceError(f"{path}, line {line}: {error}") from error
+            raise ResourceError(f"{path}, {place}: {error}") from error
     if not outcomes:
         raise ResourceError(f"{path} holds no sentences. Add a line for each.")
     groups = defaultdict(list, all=outcomes)

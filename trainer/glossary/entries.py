@@ -1,4 +1,4 @@
-"""Read a field's own senses from CSV or JSON lines."""
+"""Read a field's own senses from CSV or JSON."""
 
 import logging
 import re
@@ -12,7 +12,7 @@ from typing import Any
 from metasense.store.errors import InputError, ResourceError
 from metasense.store.io.tables import Columns, plain_name
 from metasense.store.senses.inventory import Pos, as_lemma, parse_pos
-from metasense.store.text.version1 import WORD
+from metasense.store.text.prose import WORD
 from metasense.trainer.data.rows import read_rows
 
 logger = logging.getLogger("metasense")
@@ -21,6 +21,7 @@ _COLUMNS = Columns(
     ("id", "lemma", "pos", "definition", "aliases", "weight", "hypernym"),
     {"partofspeech": "pos", "gloss": "definition", "term": "lemma", "word": "lemma"}
     | {"key": "id", "sensekey": "id", "sense": "id", "alias": "aliases"},
+    last_resorts=("sense",),
 )
 #: A table defines senses, or only teaches those that exist.
 _DEFINING = replace(_COLUMNS, required=("lemma", "pos", "definition"))
@@ -41,7 +42,8 @@ class Entry:
     pos: Pos | None
     definition: str
     examples: tuple[str, ...]
-    line: int
+    #: Where it stands in its file, such as "line 7".
+    place: str
     aliases: tuple[str, ...] = ()
     weight: float = 1.0
     hypernym: str | None = None
@@ -57,6 +59,11 @@ def _cell(row: Mapping[str, Any], names: Mapping[str, str], column: str, *, need
 
 
 def _weight(written: str) -> float:
+    if re.fullmatch(r"\+?[1-9]\d{0,2},\d{3}", written):
+        raise InputError(
+            f"`weight` is {written!r}, which is ambiguous. Write {written.replace(',', '')} or "
+            f"{float(written.replace(',', '.')):g}."
+        )
     with suppress(ValueError):
         if _WEIGHTS[0] <= (weight := float(written.replace(",", ".") or 1)) <= _WEIGHTS[1]:
             return weight
@@ -84,7 +91,7 @@ def _holds_examples(name: str) -> bool:
     return bool(_EXAMPLES.fullmatch(plain_name(name)))
 
 
-def _entry(number: int, row: Mapping[str, Any], taken: Container[str]) -> Entry:
+def _entry(place: str, row: Mapping[str, Any], taken: Container[str]) -> Entry:
     names = _COLUMNS.match(row)
     cell = partial(_cell, row, names)
     columns = filter(_holds_examples, row)
@@ -106,7 +113,7 @@ def _entry(number: int, row: Mapping[str, Any], taken: Container[str]) -> Entry:
         parse_pos(pos) if pos else None,
         definition,
         tuple(examples),
-        number,
+        place,
         tuple(aliases),
         _weight(weight),
         cell("hypernym", needed=False) or None,
@@ -118,14 +125,14 @@ def _unused(row: Mapping[str, Any]) -> list[str]:
     return [name for name in row if name not in used and not _holds_examples(name)]
 
 
-def read_glossary(path: Path) -> list[Entry]:
+def read_glossary(path: Path, encoding: str = "utf-8") -> list[Entry]:
     entries: dict[str, Entry] = {}
     unused: set[str] = set()
-    for number, row in read_rows(path, _DEFINING, _TEACHING):
+    for place, row in read_rows(path, encoding, _DEFINING, _TEACHING):
         try:
-            entry = _entry(number, row, entries)
+            entry = _entry(place, row, entries)
         except InputError as error:
-            raise ResourceError(f"{path}, line {number}: {error}") from error
+            raise ResourceError(f"{path}, {place}: {error}") from error
         unused.update(_unused(row))
         earlier = entries.setdefault(entry.id, entry)
         if earlier is not entry and not entry.definition:
@@ -138,7 +145,7 @@ def read_glossary(path: Path) -> list[Entry]:
             )
         elif earlier is not entry:
             raise ResourceError(
-                f"{path}, line {number}: the id {entry.id} was already on line {earlier.line}. "
+                f"{path}, {place}: the id {entry.id} was already on {earlier.place}. "
                 "Give each sense its own."
             )
     if not entries:

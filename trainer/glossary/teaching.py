@@ -24,7 +24,6 @@ from metasense.store.senses.taught import Taught
 from metasense.store.senses.vectors import SenseVectors
 from metasense.store.senses.wordnet import Synset, WordNet
 from metasense.store.text.prose import Offsets
-from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.rows import unmarked
@@ -99,7 +98,7 @@ def _find_examples(entries: Sequence[Entry], lexicon: Lexicon) -> list[_Example]
             if spans:
                 found.append(_Example(at, text, spans[0]))
             else:
-                missed.append(f"line {entry.line}, {written[:40]!r}")
+                missed.append(f"{entry.place}, {written[:40]!r}")
     if missed:
         logger.warning(
             "%d examples do not hold their word, and teach nothing (%s). Put [[ ]] around it.",
@@ -133,7 +132,7 @@ def taught_senses(
     old, glossary = base.space, _as_wordnet(entries, kept)
     aliases = {entry.id: list(map(_form, entry.aliases)) for entry in entries if entry.aliases}
     inventory = replace(glossary.inventory, aliases=aliases)
-    lexicon = Lexicon(kept.extended(inventory, kept.version), LATEST_RULES)
+    lexicon = Lexicon(kept.extended(inventory, kept.version))
     examples = _find_examples(entries, lexicon)
     owners = np.array([example.entry for example in examples], np.int64)
 
@@ -173,30 +172,37 @@ def taught_senses(
     )
 
 
-def checked_entries(path: Path, wordnet: Inventory, *, with_base: bool) -> tuple[list[Entry], bool]:
+def checked_entries(
+    path: Path, wordnet: Inventory, *, with_base: bool, encoding: str = "utf-8"
+) -> tuple[list[Entry], bool]:
     """With whether they need the base's senses, as they do if they teach one of those."""
-    entries = read_glossary(path)
+    entries = read_glossary(path, encoding)
     with_base = with_base or not all(entry.definition for entry in entries)
     kept, by_key = wordnet if with_base else wordnet.select([]), dict[str, Entry]()
     for written in entries:
         try:
             entry = _checked(written, kept, wordnet)
             if (earlier := by_key.setdefault(entry.id, entry)) is not entry:
-                raise UnknownSenseError(f"line {earlier.line} names this sense too. Join the two.")
+                raise UnknownSenseError(f"{earlier.place} names this sense too. Join the two.")
         except UnknownSenseError as error:
-            raise ResourceError(f"{path}, line {written.line}: {error}") from error
+            raise ResourceError(f"{path}, {written.place}: {error}") from error
     return list(by_key.values()), with_base
 
 
-def glossary_store(path: Path, base: Store, device: str, *, with_base: bool) -> Store:
+def glossary_store(
+    path: Path, base: Store, device: str, *, with_base: bool, encoding: str = "utf-8"
+) -> Store:
     """A store of the glossary's senses, alone or after those of `base`, with all its readers."""
     old = base.space
-    entries, with_base = checked_entries(path, old.inventory, with_base=with_base)
+    entries, with_base = checked_entries(
+        path, old.inventory, with_base=with_base, encoding=encoding
+    )
     kept = old.inventory if with_base else old.inventory.select([])
     space = taught_senses(entries, base, kept, device)
     if with_base:
-        suffix = " with a glossary"
+        suffix = " with a glossary" if kept.first_own else ""
         space = old.extended(space, kept.version.removesuffix(suffix) + suffix)
-    space = replace(space, about={**old.about, "glossary": {path.name: sha256(path)}})
+    glossaries = {**old.about.get("glossary", {}), path.name: sha256(path)}
+    space = replace(space, about={**old.about, "glossary": glossaries})
     readers = {n: reader.extended(space.inventory, len(kept)) for n, reader in base.readers.items()}
     return Store(space, readers)

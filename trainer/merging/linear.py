@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from metasense.store.arrays import unit
+from metasense.trainer.merging.supervision import Supervision
 from metasense.trainer.merging.task import Merger, Task
 from metasense.trainer.sources.links import sum_by
 from metasense.trainer.sources.source import Source, side_by_side
@@ -60,3 +62,19 @@ def projected_onto_contexts(task: Task, merger: Merger) -> Merger:
     return replace(
         merger, projection=projection, query_projection=repeating_queries(task, onto.shape[1])
     )
+
+
+def agreement_with_contexts(source: Source, data: Supervision) -> float:
+    """Return the mean cosine of a source's vectors and the word vectors of their senses' uses.
+
+    Both are centred first, since any two vectors of one encoder have a high cosine.
+    """
+    had = np.flatnonzero(source.index[data.gold] >= 0)
+    had = had[:: 1 + len(had) // _SAMPLE]
+    if not len(had):
+        return 0.0
+    senses = source.rows(data.gold[had]).astype(np.float32)
+    words = data.contexts.word[had].astype(np.float32)
+    words = words[:, np.arange(source.width) % words.shape[1]]
+    cosines = np.einsum("ij,ij->i", unit(senses - senses.mean(0)), unit(words - words.mean(0)))
+    return float(cosines.mean())

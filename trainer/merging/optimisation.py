@@ -2,7 +2,6 @@
 
 import io
 import os
-import pickle
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any, Protocol
 
 import torch
 
-from metasense.store.io.files import replacing
+from metasense.store.io.files import read_cached, write_cached
 
 
 @contextmanager
@@ -51,12 +50,9 @@ class Checkpoint:
 
     def restore(self) -> int:
         """Return the number of epochs that are done."""
-        if self._path is None:
+        if self._path is None or (content := read_cached(self._path)) is None:
             return 0
-        try:
-            done, states = torch.load(self._path, map_location="cpu", weights_only=True)
-        except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
-            return 0
+        done, states = torch.load(io.BytesIO(content), map_location="cpu", weights_only=True)
         for part, state in zip(self._parts, states, strict=True):
             part.load_state_dict(state)
         return int(done)
@@ -65,5 +61,4 @@ class Checkpoint:
         if self._path is not None:
             content = io.BytesIO()
             torch.save((done, [part.state_dict() for part in self._parts]), content)
-            with replacing(self._path) as partial:
-                partial.write_bytes(content.getbuffer())
+            write_cached(self._path, content.getbuffer())

@@ -75,6 +75,16 @@ def _draw_pairs(uses: Uses, wordnet: WordNet, seed: int) -> list[tuple[int, int,
     return drawn[True] + drawn[False]
 
 
+def check_pairs(data: TrainingData, held_back: Uses, settings: CorpusSettings) -> None:
+    """Refuse a corpus that is too small for the classifier, before anything is trained on it."""
+    if settings.wic_pairs != "wic" and not _draw_pairs(held_back, data.wordnet, 0):
+        raise ResourceError(
+            "The held-back documents show no word in two senses, so no WiC classifier can be "
+            "fitted. Use a larger corpus; or, in a recipe, lower corpus.hold_back_every or set "
+            'corpus.wic_pairs = "wic".'
+        )
+
+
 def pairs_of_uses(
     uses: Uses, wordnet: WordNet, lexicon: Lexicon, scorer: Scorer, seed: int
 ) -> Pairs:
@@ -119,12 +129,8 @@ def fit_wic_head(
     if data.wic and settings.wic_pairs == "wic":
         pairs = pairs_of_wic(data.wic, "train", encoder, scorer)
     else:
+        check_pairs(data, held_back, settings)
         pairs = pairs_of_uses(held_back, data.wordnet, encoder.lexicon, scorer, seed)
-    if not len(pairs.same):
-        raise ResourceError(
-            "The held-back documents show no word in two senses, so no WiC classifier can be "
-            'fitted. Lower corpus.hold_back_every, or set corpus.wic_pairs = "wic".'
-        )
     features = pairs.with_senses[pairs.has_senses]
     if settings.wic_features == "paper":
         features[:, PAPER_FEATURES:] = 0

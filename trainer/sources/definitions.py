@@ -1,12 +1,14 @@
 """Encode WordNet's definitions, which are all that is known of most senses."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
 
 from metasense.store.arrays import unit
 from metasense.store.senses.wordnet import WordNet
-from metasense.store.text import version1
+from metasense.store.text.prose import PlainText
+from metasense.store.text.spelling import with_plain_characters
 from metasense.trainer.data.encoding_cache import CachedEncoder
 
 _TEXTS_IN_A_SHARD = 1000
@@ -15,14 +17,29 @@ _MOST_PIECES = 128
 _SpannedText = tuple[str, list[tuple[int, int]]]
 
 
+#: The bundled space's definitions were spaced so, and a glossary's must be read as those were.
+_SPACING = [
+    (re.compile(r"""``|''|\""""), lambda _: ' " '),
+    (re.compile(r"[(\[](?=\w)"), lambda bracket: f"{bracket[0]} "),
+    (re.compile(r"(?<= ) +|^ +"), lambda _: ""),
+    (re.compile(r" (?=(?:[,.;:?!)%]+|n't|'(?:s|ll|d|re|ve|m))(?![\w-]))"), lambda _: ""),
+]
+
+
+def _respelled(definition: str) -> PlainText:
+    plain = with_plain_characters(PlainText.of(definition))
+    for pattern, rewrite in _SPACING:
+        plain = plain.rewritten(pattern, rewrite)
+    return plain
+
+
 def _pool(cache: CachedEncoder, texts: Sequence[_SpannedText], label: str) -> np.ndarray:
     """One vector for each span of each text."""
 
     def shard(first: int) -> np.ndarray:
         windows, ranges = [], []
         for text, spans in texts[first : first + _TEXTS_IN_A_SHARD]:
-            # Always by the first rules, so that a glossary is read as its space was.
-            pieces = cache.encoder.cutter.cut(version1.respell(text))
+            pieces = cache.encoder.cutter.cut(_respelled(text))
             covering = pieces.covering(np.array(spans))
             windows.append(pieces.ids[: max(_MOST_PIECES, covering[:, 0].max() + 1)])
             ranges.append(covering)

@@ -13,12 +13,12 @@ import numpy as np
 from metasense.store.encoder.encoder import Encoder
 from metasense.store.format.contents import Store
 from metasense.store.format.storage import BUNDLED_SPACE, read_store, write_store
-from metasense.store.io.files import cache_folder, check_writable
+from metasense.store.io.files import cache_folder, check_apart, check_writable
 from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding import encode_corpus
 from metasense.trainer.data.encoding_cache import open_encoder
+from metasense.trainer.data.inputs import input_files
 from metasense.trainer.data.loading import Places, load_data
 from metasense.trainer.merging.running import merge_once, merged_space
 from metasense.trainer.merging.task import Task
@@ -31,6 +31,7 @@ from metasense.trainer.training import reader_stages, stages
 
 def train(recipe: Recipe, places: Places, device: str, out: Path) -> Store:
     """Make the store and write it to `out`. After a kill, the same call goes on where it was."""
+    check_apart(out, input_files(recipe, places))
     check_writable(out)
     if recipe.corpus is None:
         return _merge_files(recipe, device, out)
@@ -64,10 +65,11 @@ def train_reader(
     recipe: ReaderRecipe, places: Places, device: str, out: Path, *, with_space: bool
 ) -> Store:
     """The same, for a new reader of a sense space that exists."""
+    check_apart(out, input_files(recipe, places))
     check_writable(out)
     space = read_store(recipe.reader.space or BUNDLED_SPACE).space
     data = load_data(recipe.corpus, places)
-    lexicon = Lexicon(space.inventory, LATEST_RULES)
+    lexicon = Lexicon(space.inventory)
     syllabus, hashes = reader_stages.syllabus_of(recipe, data, places, lexicon)
 
     tuned = reader_stages.tuned_encoder(recipe, space, data, syllabus, lexicon, device)

@@ -6,21 +6,20 @@ import logging
 import shutil
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
 from metasense.store.format.reader import Reader, probe
-from metasense.store.format.storage import BUNDLED, read_store
+from metasense.store.format.storage import read_store
 from metasense.store.io.files import cache_folder, sha256
 from metasense.store.scoring.scorer import Scorer
 from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.space import SenseSpace
-from metasense.store.text.rules import LATEST_RULES
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.glosses import gloss_lessons
+from metasense.trainer.data.inputs import teacher_path
 from metasense.trainer.data.loading import Places, TrainingData
 from metasense.trainer.data.masc import read_masc
 from metasense.trainer.data.parsing import Parser
@@ -97,11 +96,9 @@ def _teacher(
 ) -> Teacher:
     name = named if isinstance(named, str) else named.name
     shards = None if isinstance(named, str) else syllabus.take(named.lessons.model_dump())
-    store = read_store(Path(name) if Path(name).suffix else BUNDLED / f"{name}.h5")
+    store = read_store(teacher_path(name))
     if (reader := store.default_reader) is None or store.space.id != space.id:
         raise ResourceError(f"The teacher {name} has no reader of this sense space. Name another.")
-    # It reads as its student will, so that one encoder's vectors serve them both.
-    reader = replace(reader, reading=replace(reader.reading, text_rules=LATEST_RULES.version))
     return Teacher(reader, CorpusEncoder.of(reader, space.inventory, device), shards)
 
 
@@ -128,19 +125,18 @@ def tuned_encoder(
     ]
     digest = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
     result, checkpoints = (
-        cache_folder() / "tuned" / f"{digest}.h5",
+        cache_folder() / "tuned" / f"{digest}.bin",
         cache_folder() / "checkpoints" / digest,
     )
-    if not result.exists():
+    if (tuned := Tuned.read(result, untuned.encoder.spec)) is None:
         shards = syllabus.take(settings.lessons.model_dump())
         student = CorpusEncoder(untuned, encoder.reading, lexicon)
         exercises = make_exercises(shards, student, teachers, settings)
         del teachers
-        tune(untuned, exercises, space, first, settings, recipe.seed, device, checkpoints).save(
-            result
-        )
+        tuned = tune(untuned, exercises, space, first, settings, recipe.seed, device, checkpoints)
+        tuned.save(result)
         shutil.rmtree(checkpoints, ignore_errors=True)
-    return Tuned.read(result, untuned.encoder.spec)
+    return tuned
 
 
 def _calibrated(

@@ -24,6 +24,7 @@ from metasense.trainer.data.syllabus import make_syllabus
 from metasense.trainer.evaluation.bias import bias_table
 from metasense.trainer.evaluation.marking import Marked
 from metasense.trainer.evaluation.measures import percent
+from metasense.trainer.merging.linear import agreement_with_contexts
 from metasense.trainer.merging.running import merge_at_best_alpha, merged_space
 from metasense.trainer.merging.supervision import Supervision, cross_fitted
 from metasense.trainer.merging.task import Merger, Task
@@ -34,13 +35,15 @@ from metasense.trainer.readers.raw_text_heads import (
     fit_phrase_head,
 )
 from metasense.trainer.readers.scores import development_scores
-from metasense.trainer.readers.wic_head import fit_wic_head
+from metasense.trainer.readers.wic_head import check_pairs, fit_wic_head
 from metasense.trainer.recipe import CorpusSettings, Recipe
 from metasense.trainer.sources.building import SenseFeatures, SourceBuilder
 from metasense.trainer.sources.files import SourceFiles
 from metasense.trainer.sources.inputs import SourceInputs
 
 logger = logging.getLogger("metasense")
+#: A source of the encoder's own vectors agrees far better, and one of another space not at all.
+_LEAST_AGREEMENT = 0.15
 
 
 @dataclass(frozen=True)
@@ -63,13 +66,28 @@ class Calibration:
 def build_sources(
     recipe: Recipe, data: TrainingData, files: SourceFiles, corpus: EncodedCorpus, device: str
 ) -> BuiltSources:
+    check_pairs(data, corpus.held_back, recipe.required_corpus)
     logger.info("Building the sources")
     encoder, folds = corpus.encoder, recipe.required_corpus.folds
     inputs = SourceInputs(data.wordnet, encoder.cache, device, corpus.standardiser, files.sources)
     builder = SourceBuilder(inputs, recipe.sources)
     features = builder(corpus.training)
     supervision = cross_fitted(builder, features, corpus.training, encoder.lexicon, folds)
+    if recipe.method.context_loss == "cosine" and not recipe.method.project:
+        _warn_of_other_spaces(features, supervision)
     return BuiltSources(builder, features, supervision)
+
+
+def _warn_of_other_spaces(features: SenseFeatures, supervision: Supervision) -> None:
+    """The cosine loss starts each source as it is, and so needs it to meet the contexts."""
+    for source in features.sources:
+        if agreement_with_contexts(source, supervision) < _LEAST_AGREEMENT:
+            logger.warning(
+                "The source %s is not in the encoder's space, so NPMS will score poorly. Name "
+                "the encoder that made it with --encoder; or, in a recipe, set method.project = "
+                'true or method.context_loss = "ranking".',
+                source.name,
+            )
 
 
 def scorer_of(

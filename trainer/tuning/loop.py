@@ -1,10 +1,12 @@
 """The tuning run: a start by least squares, then gradient steps that survive a kill."""
 
+import io
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass, replace
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,8 +16,8 @@ from metasense.store.encoder.encoder import Encoder, config_of
 from metasense.store.encoder.own_weights import OwnWeights
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
-from metasense.store.format.hdf5 import read_arrays, write_arrays
 from metasense.store.format.reader import Reader
+from metasense.store.io.files import read_cached, write_cached
 from metasense.store.scoring.contexts import Contexts, averaging
 from metasense.store.scoring.heads import ContextHead, Standardiser
 from metasense.store.senses.space import SenseSpace
@@ -44,11 +46,16 @@ class Tuned:
 
     def save(self, path: Path) -> None:
         own = {f"own/{name}": array for name, array in self.encoder.own.arrays.items()}
-        write_arrays(path, 0, own | asdict(self.standardiser) | asdict(self.context_head))
+        arrays: dict[str, Any] = own | asdict(self.standardiser) | asdict(self.context_head)
+        np.savez(file := io.BytesIO(), **arrays)
+        write_cached(path, file.getbuffer())
 
     @classmethod
-    def read(cls, path: Path, untuned: EncoderSpec) -> "Tuned":
-        arrays = read_arrays(path, 0).arrays
+    def read(cls, path: Path, untuned: EncoderSpec) -> "Tuned | None":
+        """Return None if the file is missing or damaged."""
+        if (content := read_cached(path)) is None:
+            return None
+        arrays = dict(np.load(io.BytesIO(content)))
         own = {name[4:]: arrays.pop(name) for name in list(arrays) if name.startswith("own/")}
         standardiser = Standardiser(arrays.pop("mean"), arrays.pop("deviation"))
         head = ContextHead(
@@ -148,7 +155,7 @@ def tune(
         standardiser, start = _start(untuned, epochs[0][:_BATCHES_FOR_THE_START], start)
 
     torch.manual_seed(seed)
-    half = device == "cuda" or has_bfloat16()
+    half = has_bfloat16(device)
     layers = TopLayers(spec, first, last, settings.rank, torch.bfloat16 if half else torch.float32)
     student = Student(layers, standardiser, start, space.vectors[:], settings).to(device).train()
     tuned = [parameter for parameter in layers.parameters() if parameter.requires_grad]

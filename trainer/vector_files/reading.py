@@ -1,6 +1,5 @@
 """Stream sense vectors from the files that they are published in. Nothing is ever unpickled."""
 
-import codecs
 import io
 import re
 import tokenize
@@ -16,7 +15,7 @@ from tqdm import tqdm
 
 from metasense.store.errors import ResourceError, first_line
 from metasense.store.io.archives import READ_FAULTS, open_payload, peek
-from metasense.store.io.text_files import open_text
+from metasense.store.io.text_files import decoded_lines
 
 _HEADER = re.compile(rb"(?:\xef\xbb\xbf)?\s*(\d{1,12})[ \t]+(\d{1,6})[ \t]*\r?\n")
 _NOT_TEXT = re.compile(rb"[\x00-\x08\x0e-\x19]")
@@ -48,7 +47,7 @@ class VectorFile:
 def _text_records(stream: IO[bytes], path: Path) -> Iterator[Record]:
     promised: set[int] = set()
     count = width = 0
-    for number, line in enumerate(open_text(stream, path), 1):
+    for number, line in enumerate(decoded_lines(stream, path), 1):
         if not (line := line.rstrip("\x1a").removeprefix("\ufeff")).strip():
             continue
         key, *rest = _AFTER_A_KEY.split(line.strip(" \t\n"), maxsplit=1)
@@ -120,15 +119,15 @@ def _records(payload: IO[bytes] | zipfile.ZipFile, path: Path) -> Iterator[Recor
     if isinstance(payload, zipfile.ZipFile):
         return _npz_records(payload)
     start = peek(payload, 4096)
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return _text_records(payload, path)
     if header := _HEADER.match(start):
         values = start[header.end() :].partition(b" ")[2]
         first = values[: 4 * int(header[2])].partition(b"\n")[0]
         if _NOT_TEXT.search(values) or not first.replace(b"\xc2\xa0", b" ").isascii():
             return _binary_records(payload, header)
     if _NOT_TEXT.search(start) or start.startswith(b"\x80"):
-        raise _FaultError("start: it is not text, word2vec binary or npz. Pickles are never read")
+        raise _FaultError(
+            "start: it is not UTF-8 text, word2vec binary or npz. Pickles are never read"
+        )
     return _text_records(payload, path)
 
 

@@ -14,7 +14,7 @@ from metasense.app.engine.reading.verdicts import Judge
 from metasense.app.engine.results import Notice, ScoredSense, Word, WordList
 from metasense.store.errors import InputError
 from metasense.store.scoring.wic_features import Belief
-from metasense.store.text.prose import Prose
+from metasense.store.text.prose import PlainText, Prose, Text
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Interpreter:
 
     def answer(
         self,
-        text: str | Sequence[str],
+        text: Text | Sequence[str],
         targets: Iterable[TargetLike] | None,
         question: Question,
         catalogue: Catalogue,
@@ -36,8 +36,10 @@ class Interpreter:
             tokenised = read_tokens(text, self.tagger.lexicon)
             words = self._words(tokenised, targets, question, catalogue)
             return WordList(with_token_numbers(words, tokenised), words.warnings)
-        check_text("text", text)
-        return self._words(self.tagger.lexicon.read(str(text)), targets, question, catalogue)
+        if not isinstance(text, PlainText):
+            check_text("text", text)
+            text = str(text)
+        return self._words(self.tagger.lexicon.read(text), targets, question, catalogue)
 
     def _words(
         self,

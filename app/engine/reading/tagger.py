@@ -25,6 +25,9 @@ from metasense.store.text.prose import Offsets, Prose, Role
 
 #: No phrase reaches further than this from any of its words, nor does a rival of that phrase.
 _TOKENS_AROUND_A_TAP = 16
+#: Prose has more than four, or as many bytes in another script. Digits and noise can have under
+#: one, and then only the pieces near words are read, which bounds the encoder's work.
+_CHARACTERS_FOR_A_PIECE = 3
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,12 @@ class Tagger:
 
     def _read(self, prose: Prose, spans: Sequence[Offsets], *, strict: bool) -> Contexts:
         cutter, reading = self._scheduler.encoder.cutter, self.reader.reading
-        passage = Passage(cutter, reading, prose.plain, prose.sentence_starts, spans, strict=strict)
+        plain, source = prose.plain, prose.plain.source
+        size = len(source if self.lexicon.is_english else source.encode(errors="replace"))
+        most = reading.windows.longest + size // _CHARACTERS_FOR_A_PIECE
+        passage = Passage(
+            cutter, reading, plain, prose.sentence_starts, spans, strict=strict, most_pieces=most
+        )
         return self.reader.standardiser(passage.read(self._scheduler.encode))
 
     def _classes(
@@ -74,7 +82,7 @@ class Tagger:
         question.check_size([len(mention.rows) for mention in mentions])
         spans, head = [mention.spans[0] for mention in mentions], self.reader.class_head
         prose = prose.showing(spans)
-        contexts = self._read(prose, spans, strict=True)
+        contexts = self._read(prose, spans, strict=question.strict)
         classes = self._classes(prose, spans, [mention.form for mention in mentions], contexts)
         if head.likely_function_word is not None:
             # A caller who points at a word expects a sense, so doubt is not enough here.
@@ -185,6 +193,8 @@ class Tagger:
         check_wanted()
         if self._has_gaps:
             mentions = list(map(self._without_gaps, mentions))
+        if not self.lexicon.is_english:
+            mentions = list(map(self._without_slurs, mentions))
         forms, rows = [m.form for m in mentions], [m.rows for m in mentions]
         candidates = Candidates.of(self._space.inventory, forms, rows)
         words, head = word_count(prose), self.reader.context_head
@@ -202,6 +212,12 @@ class Tagger:
             absence = self._scorer.absence(scores, self.reader.absence_head)
             absence[[mention.is_misspelt for mention in mentions]] = 0
         return Analysis(prose.plain.source, mentions, scores, classes, absence)
+
+    def _without_slurs(self, mention: Mention) -> Mention:
+        """Other wordnets link everyday words to slurs, so there a word has one only if it must."""
+        offensive = self._space.inventory.is_offensive
+        neutral = tuple(row for row in mention.rows if not offensive[row])
+        return replace(mention, rows=neutral) if 0 < len(neutral) < len(mention.rows) else mention
 
     def _without_gaps(self, mention: Mention) -> Mention:
         rows = tuple(row for row in mention.rows if self._space.covered[row])

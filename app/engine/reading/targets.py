@@ -19,8 +19,10 @@ from pydantic import (
 
 from metasense.app.engine.scheduler import check_wanted
 from metasense.store.errors import InputError
+from metasense.store.scoring.contexts import no_word_error
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Pos, parse_pos
 from metasense.store.senses.lexicon import Lexicon, regular_stems
+from metasense.store.text.literal_index import LiteralIndex
 from metasense.store.text.prose import Offsets, Prose, Role
 
 LONGEST_WORD = 200
@@ -240,13 +242,15 @@ class MentionFinder:
     def _occurrences(self, word: str) -> list[Offsets]:
         marks = self._marks_of_word(word)
         spans = {span for mark in marks for span in self._spans_by_mark.get(mark, ())}
-        if not spans:
-            literal = r"\s{1,8}".join(map(re.escape, word.split()))
-            before, after = (r"\b" if edge.isalnum() else "" for edge in (word[0], word[-1]))
-            spans = {m.span() for m in re.finditer(f"(?i){before}{literal}{after}", self._text)}
-        return sorted(spans)
+        return sorted(spans) or self._literals.find(word)
+
+    @cached_property
+    def _literals(self) -> LiteralIndex:
+        return LiteralIndex(self._text)
 
     def _mention(self, start: int, end: int, target: Target) -> Mention:
+        if not self._prose.showing([(start, end)]).spelling(start, end):
+            raise no_word_error(self._text, start, end)
         written, inventory = self._spelling(start, end), self._lexicon.inventory
         pos = parse_pos(target.pos) if target.pos else None
         rows: Sequence[int] = self._lexicon.candidates(written)

@@ -1,6 +1,6 @@
 """From the model's probabilities to answers: a sense, or the reason for giving none."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from metasense.app.engine.question import Question
@@ -12,6 +12,7 @@ from metasense.store.format.reader import Reader
 from metasense.store.scoring.heads import COLUMN, WordClass
 from metasense.store.senses.inventory import PARTS_OF_SPEECH
 from metasense.store.senses.lexicon import Lexicon
+from metasense.store.senses.usage import SURELY_OFFENSIVE
 from metasense.store.text.prose import Role
 
 _WORDS_BETWEEN_CHECKS = 500
@@ -38,6 +39,18 @@ class _Belief(NamedTuple):
     absence: float
 
 
+def _is_a_name(mention: Mention, belief: _Belief, chance: float, has_others: bool) -> bool:
+    """Say whether a word whose best sense is a slur, with this `chance`, is rather a name.
+
+    WordNet spells some slurs as it does names, so a capital alone draws "Tom" and "Mick" to them.
+    """
+    if mention.vouched or mention.form.islower() or chance >= SURELY_OFFENSIVE:
+        return False
+    if has_others:
+        return belief.is_sure and belief.word_class in (WordClass.NAME, WordClass.PROPER_NOUN)
+    return chance < 0.5 or mention.form.isupper()
+
+
 class Judge:
     def __init__(
         self, lexicon: Lexicon, reader: Reader, scored: Callable[[int, float], ScoredSense]
@@ -50,9 +63,10 @@ class Judge:
         if analysis is None:
             return []
         scores, candidates = analysis.scores, analysis.scores.matches.candidates
-        allowed = (scores.fit * (1 - analysis.absence))[candidates.owners]
+        has_one = (scores.fit * (1 - analysis.absence))[candidates.owners]
         rows = candidates.rows[scores.ranking].tolist()
-        confidences = (scores.shares * allowed)[scores.ranking].round(4).tolist()
+        confidences = (scores.shares * has_one)[scores.ranking].round(4).tolist()
+        offensive = self._inventory.is_offensive[rows].tolist()
         content = analysis.classes.probabilities[:, : COLUMN[WordClass.FUNCTION_WORD]]
         beliefs = map(
             _Belief,
@@ -69,10 +83,19 @@ class Judge:
             if not len(words) % _WORDS_BETWEEN_CHECKS:
                 check_wanted()
             own = range(first, first + len(mention.rows))
-            best = [at for at in own if rows[at] < hidden][: question.top_k]
-            ranked = [self._scored(rows[at], confidences[at]) for at in best]
             objection = self._to_the_word(mention, belief, rows[own.start : own.stop])
-            if not objection and rows[first] >= hidden:
+            allowed: Sequence[int] = own
+            if slurs := [at for at in own if offensive[at]]:
+                chance = sum(confidences[at] for at in slurs)
+                if len(slurs) < len(own):
+                    is_meant = slurs[0] == first and chance >= SURELY_OFFENSIVE
+                    shown = [first] if is_meant else []
+                    allowed = [at for at in own if at in shown or not offensive[at]]
+                if slurs[0] == first and _is_a_name(mention, belief, chance, len(slurs) < len(own)):
+                    objection = objection or _NAME
+            best = [at for at in allowed if rows[at] < hidden][: question.top_k]
+            ranked = [self._scored(rows[at], confidences[at]) for at in best]
+            if not objection and rows[allowed[0]] >= hidden:
                 objection = self._to_a_modern_sense(mention, has_others=bool(best))
             objection = objection or self._to_the_sense(
                 mention, belief, ranked[0].confidence, question.min_confidence

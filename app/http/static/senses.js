@@ -38,6 +38,7 @@ export function senseEntry(sense, fields, ...details) {
     element("div", { class: "heading" },
       element("span", {},
         senseLink(sense, fields, lemmas), " ", element("small", {}, PARTS_OF_SPEECH[sense.pos]), " ",
+        sense.usage.map((label) => [element("small", { class: "badge" }, label), " "]),
         sense.inventory === MODERN_INVENTORY && element("small", { class: "badge" }, "modern, model-written")),
       score(sense)),
     element("p", { class: "definition" }, sense.definition),

@@ -1,4 +1,4 @@
-"""Answers as Parquet. A word's columns follow the fields of `Word`."""
+"""Read Parquet, and write answers as Parquet. A word's columns follow the fields of `Word`."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -11,9 +11,52 @@ from pyarrow import parquet
 from pydantic import BaseModel
 
 from metasense.app.engine.results import Word
+from metasense.store.errors import ResourceError, first_line
 
 _JSON_BYTES_IN_A_GROUP = 4_000_000
 _NUMBERS = {bool: pa.bool_(), int: pa.int64(), float: pa.float64()}
+
+
+def _with_times(kind: pa.DataType, as_text: bool) -> pa.DataType:
+    """Replace each type of nanoseconds inside `kind` with one of microseconds, or with text."""
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_with_times(field.type, as_text)) for field in kind])
+    if pa.types.is_map(kind):
+        return pa.map_(kind.key_type, _with_times(kind.item_type, as_text))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.large_list(_with_times(kind.value_type, as_text))
+    if getattr(kind, "unit", None) != "ns":
+        return kind
+    if as_text:
+        return pa.string()
+    if pa.types.is_timestamp(kind):
+        return pa.timestamp("us", kind.tz)
+    return pa.duration("us") if pa.types.is_duration(kind) else pa.time64("us")
+
+
+def _values(column: pa.Array) -> list[Any]:
+    """Python's own times have no nanoseconds, so a column that uses them is read as text."""
+    try:
+        column = column.cast(_with_times(column.type, as_text=False))
+    except pa.ArrowInvalid:
+        column = column.cast(_with_times(column.type, as_text=True))
+    return list(column.to_pylist())
+
+
+def read_parquet(path: Path, required: str) -> Iterator[dict[str, Any]]:
+    try:
+        file = parquet.ParquetFile(path, pre_buffer=False, buffer_size=2**20)
+        names = file.schema_arrow.names
+        if required not in (name.strip().lower() for name in names):
+            raise ResourceError(
+                f"{path} has no column named `{required}`. "
+                f"Its columns are {str(names)[1:-1]:.300}. Rename one."
+            )
+        for batch in file.iter_batches(32, use_threads=False):
+            for row in zip(*map(_values, batch.columns), strict=True):
+                yield dict(zip(names, row, strict=True))
+    except (OSError, OverflowError, ValueError, pa.ArrowException) as error:
+        raise ResourceError(f"Cannot read {path} ({first_line(error)}). Check the file.") from error
 
 
 def _arrow_type(annotation: Any) -> pa.DataType:

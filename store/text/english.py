@@ -1,4 +1,4 @@
-"""Text rules, version 2: markup and spelling are undone first, and words are found in the rest."""
+"""Find the sentences and words of English text, once its markup and odd spellings are undone."""
 
 import re
 from collections.abc import Sequence
@@ -7,8 +7,8 @@ from functools import cached_property
 
 from metasense.store.text.closed_classes import PREFIXES, role
 from metasense.store.text.contractions import with_contractions_spelled
-from metasense.store.text.markup import unescaped, without_markup
-from metasense.store.text.prose import Offsets, PlainText, Role, Token, Vocabulary
+from metasense.store.text.markup import without_markup
+from metasense.store.text.prose import Offsets, PlainText, Role, Text, Token, Vocabulary
 from metasense.store.text.spelling import Speller, with_plain_characters
 
 _SPACING = [
@@ -63,13 +63,11 @@ _ABBREVIATION = re.compile(
 )
 
 
-class NormalisedProse:
-    def __init__(self, text: str, vocabulary: Vocabulary, *, keep_markup: bool = False) -> None:
+class EnglishProse:
+    def __init__(self, text: Text, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        plain = PlainText.of(text)
-        if not keep_markup:
-            plain = without_markup(unescaped(plain))
-        plain = with_contractions_spelled(Speller(vocabulary)(with_plain_characters(plain)))
+        plain = with_plain_characters(without_markup(text) if isinstance(text, str) else text)
+        plain = with_contractions_spelled(Speller(vocabulary)(plain))
         for pattern, rewrite in _SPACING:
             plain = plain.rewritten(pattern, rewrite)
         self._lines = plain.text
@@ -120,10 +118,12 @@ class NormalisedProse:
         written = self.plain.covering(start, end).strip()
         return _SPOKEN.get(written.lower(), written)
 
-    def showing(self, spans: Sequence[Offsets]) -> "NormalisedProse":
-        if all(self.plain.covering(*span).strip() for span in spans):
-            return self
-        return NormalisedProse(self.plain.source, self._vocabulary, keep_markup=True)
+    def showing(self, spans: Sequence[Offsets]) -> "EnglishProse":
+        return self if all(self.spelling(*span) for span in spans) else self._with_markup
+
+    @cached_property
+    def _with_markup(self) -> "EnglishProse":
+        return EnglishProse(PlainText.of(self.plain.source), self._vocabulary)
 
 
 def _is_bound(word: str, text: str, end: int) -> bool:
