@@ -1,6 +1,8 @@
-"""Two operations on rows that most of the package needs."""
+"""The operations on rows that most of the package needs."""
 
 import numpy as np
+
+_ROWS_AT_ONCE = 4096
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
@@ -12,3 +14,15 @@ def unit(vectors: np.ndarray) -> np.ndarray:
 def softmax(logits: np.ndarray) -> np.ndarray:
     raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return np.asarray(raised / raised.sum(axis=-1, keepdims=True))
+
+
+def product(rows: np.ndarray, matrix: np.ndarray) -> np.ndarray:
+    """Multiply float32 rows by a float64 matrix.
+
+    BLAS adds in an order that depends on how many rows and threads it has. In float64 that is lost
+    in the rounding to float32, so a row's result does not depend on the rows beside it.
+    """
+    if len(rows) <= _ROWS_AT_ONCE:
+        return np.asarray(rows.astype(np.float64) @ matrix, np.float32)
+    firsts = range(0, len(rows), _ROWS_AT_ONCE)
+    return np.concatenate([product(rows[at : at + _ROWS_AT_ONCE], matrix) for at in firsts])

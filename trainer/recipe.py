@@ -20,8 +20,8 @@ from pydantic import (
 
 from metasense.store.errors import InputError, ResourceError
 from metasense.store.io.text_files import read_text
-from metasense.store.scoring.contexts import Reading
-from metasense.store.text.windows import WindowSizes
+from metasense.store.pipeline.encode import Reading
+from metasense.store.pipeline.windows import WindowSizes
 
 PACKAGED = Path(__file__).parent / "recipes"
 

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyromark
 
-from metasense.store.text.markup import without_markup
-from metasense.store.text.prose import Excerpt
-from metasense.store.text.tags import BLOCKS, INLINE
+from metasense.store.lang.markup import without_markup
+from metasense.store.lang.prose import Excerpt
+from metasense.store.lang.tags import BLOCKS, INLINE
 
 _ENTITY = re.compile(r"&#?\w{1,32};?")
 _NOT_SHOWN = frozenset({"script", "style", "rt", "rp"})

@@ -4,108 +4,128 @@ import json
 import logging
 import sys
 from collections import Counter, deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from pydantic_core import to_jsonable_python
 from tqdm import tqdm
 
-from metasense.app.batch.journal import open_journal
+from metasense.app.batch.journal import Line, open_journal
 from metasense.app.batch.records import Record, as_json
 from metasense.app.batch.writers import CONLLU_SUFFIXES, writer_for
+from metasense.app.engine.answer import Answer
 from metasense.app.engine.model import Model
 from metasense.app.engine.options import Options
-from metasense.store.errors import InputError
+from metasense.app.engine.scheduler import in_batches
+from metasense.store.errors import InputError, MetaSenseError
 from metasense.store.io.files import check_writable, replacing
-from metasense.store.text.prose import PlainText, Text
+from metasense.store.lang.prose import Offsets, PlainText
+from metasense.store.pipeline.decide import Decision
+from metasense.store.pipeline.request import Question, Request
 
 logger = logging.getLogger("metasense")
 _WARNINGS_LOGGED_OF_A_KIND = 10
+_CHARACTERS_IN_A_TASK, _RECORDS_IN_A_TASK = 16_000, 128
 #: An answer's first key says whether it needs a look, so most are never parsed again.
 _FAILED, _WARNED = b'{"error"', b'{"warnings"'
 
 
-def _text_of(record: Record) -> Text:
+def _request(record: Record, question: Question) -> Request:
     if record.excerpts is not None:
-        return PlainText.of_excerpts(record.text, record.excerpts)
+        return Request(PlainText.of_excerpts(record.text, record.excerpts), None, question)
     before, after = record.context
-    return before + record.text + after
+    return Request(before + record.text + after, record.targets, question)
 
 
-def _without_context(words: list[dict[str, Any]], record: Record) -> Iterator[dict[str, Any]]:
+def _without_context(decisions: list[Decision], record: Record) -> list[Decision]:
     """Keep the words that start in the record. A phrase that runs on past it is cut short."""
     shift, size = len(record.context[0]), len(record.text)
-    for word in words:
-        spans = [
-            {"start": span["start"] - shift, "end": min(span["end"] - shift, size)}
-            for span in word["spans"]
-            if span["start"] - shift < size
-        ]
-        if spans and (start := spans[0]["start"]) >= 0:
-            yield word | spans[0] | {"text": record.text[start : spans[0]["end"]], "spans": spans}
+
+    def inside(span: Offsets) -> Offsets:
+        return max(span[0] - shift, 0), min(span[1] - shift, size)
+
+    return [
+        word._replace(
+            spans=tuple(inside(span) for span in word.spans if span[0] - shift < size),
+            sentence=inside(word.sentence),
+        )
+        for word in decisions
+        if 0 <= word.spans[0][0] - shift < size
+    ]
 
 
 @dataclass(frozen=True)
 class Job:
     options: Options
-    #: The keyword arguments of `Model.disambiguate`, the same for every record.
-    request: Mapping[str, Any] = field(default_factory=dict)
+    question: Question = field(default_factory=lambda: Question(strict=False))
     #: Whether answers carry their CoNLL-U lines, for an output that gives them back.
     keeps_conllu: bool = False
 
     def open_model(self) -> Model:
         """A bad store, encoder or option is refused here, not at each record or in every worker."""
         model = Model(self.options)
-        model.disambiguate("", **self.request)
+        if isinstance(error := model.answer([Request("", None, self.question)])[0], Exception):
+            raise error
         return model
 
     def identity(self, model: Model) -> str:
-        """All that the answers depend on."""
+        """Name all that the answers depend on."""
         options = replace(self.options, store=Path(), threads=None, languages=None)
         return f"{version('metasense')} {model.describe().sha256} {replace(self, options=options)}"
 
-    def answer(self, model: Model, record: Record) -> bytes:
-        """One line of JSON: the record, with its words or with what is wrong with it."""
+    def answer(self, model: Model, records: Sequence[Record]) -> list[Line]:
+        """Tag a batch of records. Each line has its record's words, or what is wrong with it."""
+        faults = list(map(self._fault, records))
+        sound = (record for record, fault in zip(records, faults, strict=True) if not fault)
+        answers = iter(model.answer(_request(record, self.question) for record in sound))
+        return [
+            self._line(record, InputError(fault) if fault else next(answers))
+            for record, fault in zip(records, faults, strict=True)
+        ]
+
+    def _fault(self, record: Record) -> str | None:
+        if self.keeps_conllu and record.columns and "misc" not in record.columns:
+            return "It has no MISC column for senses. Add one, or write .jsonl."
+        return record.fault
+
+    def _line(self, record: Record, answer: Answer | MetaSenseError) -> Line:
         kept = {name: getattr(record, name) for name in ("id", "source", "text", "fields")}
         if self.keeps_conllu:
             kept |= {"conllu": record.conllu, "columns": record.columns}
-        try:
-            if record.fault:
-                raise InputError(record.fault)
-            if self.keeps_conllu and record.columns and "misc" not in record.columns:
-                raise InputError("It has no MISC column for senses. Add one, or write .jsonl.")
-            found = model.disambiguate(_text_of(record), record.targets, **self.request)
-        except InputError as error:
-            problem = {"code": "invalid_record", "message": as_json(f"{record.place}: {error}")}
-            return json.dumps({"error": problem} | kept).encode()
-        words = [word.model_dump() for word in found]
+        if isinstance(answer, MetaSenseError):
+            problem = {"code": "invalid_record", "message": as_json(f"{record.place}: {answer}")}
+            return Line(json.dumps({"error": problem} | kept).encode())
         if any(record.context):
-            words = list(_without_context(words, record))
+            answer.text = record.text
+            answer.parts = [_without_context(part, record) for part in answer.parts]
         if record.instances:
             # By place, since a target that is passed over has no word.
             starts = (target["start"] for target in record.targets)
-            instances = dict(zip(starts, record.instances, strict=True))
-            for word in words:
-                word["instance"] = instances.get(word["start"])
-        if warnings := getattr(found, "warnings", None):
-            kept = {"warnings": to_jsonable_python(warnings)} | kept
-        return json.dumps(kept | {"words": words}).encode()
+            answer.instances = dict(zip(starts, record.instances, strict=True))
+        if answer.warnings:
+            kept = {"warnings": [notice.model_dump() for notice in answer.warnings]} | kept
+        return Line.of(json.dumps(kept).encode(), answer.words_json())
 
 
-Engine = Callable[[Job, Model, Iterator[Record]], Iterator[bytes]]
+def tasks(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """Group records into the batches that an engine hands to its workers."""
+    return in_batches(
+        records, lambda record: len(record.text), _CHARACTERS_IN_A_TASK, _RECORDS_IN_A_TASK
+    )
 
 
-def _reported(answers: Iterator[bytes], done: int) -> Iterator[bytes]:
+Engine = Callable[[Job, Model, Iterator[Record]], Iterator[Line]]
+
+
+def _reported(answers: Iterator[Line], done: int) -> Iterator[Line]:
     warned: Counter[str] = Counter()
     for line in tqdm(answers, "Tagging", unit=" records", initial=done, mininterval=1):
-        if line.startswith(_FAILED):
-            answer = json.loads(line)
+        if line.record.startswith(_FAILED):
+            answer = json.loads(line.record)
             logger.warning("Not tagged, %r, %s", answer["source"], answer["error"]["message"])
-        elif line.startswith(_WARNED):
-            answer = json.loads(line)
+        elif line.record.startswith(_WARNED):
+            answer = json.loads(line.record)
             for warning in answer["warnings"]:
                 warned[warning["code"]] += 1
                 if warned[warning["code"]] <= _WARNINGS_LOGGED_OF_A_KIND:
@@ -117,7 +137,7 @@ def _reported(answers: Iterator[bytes], done: int) -> Iterator[bytes]:
 
 
 def _check_any_tagged(answers: Iterable[bytes], out: Path | None) -> int:
-    """A job that tags nothing has failed. Returns how many records were bad."""
+    """Count the bad records, by how their answers open. A job that tags nothing has failed."""
     total, bad, first = 0, 0, b""
     for answer in answers:
         total, bad, first = total + 1, bad + answer.startswith(_FAILED), first or answer
@@ -125,20 +145,22 @@ def _check_any_tagged(answers: Iterable[bytes], out: Path | None) -> int:
         return bad
     cause = "The input holds no records. Check that it is the right one."
     if total:
-        cause = f"Every record is bad. The first is at {json.loads(first)['error']['message']}"
+        problem = json.JSONDecoder().raw_decode(first.decode(), len(_FAILED) + 2)[0]
+        cause = f"Every record is bad. The first is at {problem['message']}"
     raise InputError(f"{cause} Nothing was written to {out}." if out else cause)
 
 
-def _printed(answers: Iterator[bytes]) -> Iterator[bytes]:
+def _printed(answers: Iterator[Line]) -> Iterator[Line]:
     for answer in answers:
-        sys.stdout.buffer.write(answer + b"\n")
+        sys.stdout.buffer.writelines(answer)
         yield answer
 
 
 def tag(job: Job, engine: Engine, records: Iterator[Record], out: Path | None) -> None:
     """With no `out`, answers go to standard output as they come, and nothing resumes."""
     if out is None:
-        _check_any_tagged(_reported(_printed(engine(job, job.open_model(), records)), 0), None)
+        lines = _reported(_printed(engine(job, job.open_model(), records)), 0)
+        _check_any_tagged((line.record for line in lines), None)
         return
     write, job = writer_for(out), replace(job, keeps_conllu=out.suffix.lower() in CONLLU_SUFFIXES)
     check_writable(out)
@@ -156,12 +178,12 @@ def tag(job: Job, engine: Engine, records: Iterator[Record], out: Path | None) -
         for answer in _reported(engine(job, model, remaining), journal.count):
             journal.add(stamps.popleft(), answer)
         try:
-            bad = _check_any_tagged(journal.answers(), out)
+            bad = _check_any_tagged(journal.openings(), out)
         except InputError:
             if journal.count:
                 journal.clear()
             raise
         with replacing(out) as partial:
-            write(journal.answers, partial)
+            write(journal, partial)
         journal.clear()
     logger.info("Wrote %d records to %s, of which %d are not tagged", journal.count, out, bad)

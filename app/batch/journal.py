@@ -2,9 +2,12 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+import zlib
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
@@ -17,10 +20,43 @@ from metasense.store.io.files import create_like
 #: Of the journal and its lock, which stand beside the output.
 SIDE_SUFFIXES = (".partial", ".partial.lock")
 _DIGEST = 16
+_PIECE = 2**20
+_LONGEST_UNCOMPRESSED = 100_000
 
 
-def _checksum(stamp: bytes, answer: bytes) -> bytes:
-    return hashlib.sha256(stamp + answer).hexdigest()[:_DIGEST].encode()
+@dataclass(frozen=True)
+class Line:
+    """One record's line of JSON. Iterating yields its bytes in pieces, with its line end.
+
+    A book's words take a hundred times the room of its text, so they are held compressed.
+    """
+
+    #: The record as a JSON object, without its words.
+    record: bytes
+    #: The inside of the array of words, in parts. None for a record that is not tagged.
+    words: Sequence[bytes] | None = None
+    is_compressed: bool = False
+
+    @classmethod
+    def of(cls, record: bytes, words: Iterable[bytes]) -> "Line":
+        if len(record) < _LONGEST_UNCOMPRESSED:
+            return cls(record, list(words))
+        return cls(record, [zlib.compress(part, 1) for part in words], is_compressed=True)
+
+    def __iter__(self) -> Iterator[bytes]:
+        if self.words is None:
+            yield self.record + b"\n"
+        else:
+            yield self.record[:-1] + b', "words": ['
+            yield from map(zlib.decompress, self.words) if self.is_compressed else self.words
+            yield b"]}\n"
+
+
+def _checksum(stamp: bytes, pieces: Iterable[bytes]) -> bytes:
+    digest = hashlib.sha256(stamp)
+    for piece in pieces:
+        digest.update(piece)
+    return digest.hexdigest()[:_DIGEST].encode()
 
 
 class Journal:
@@ -35,30 +71,46 @@ class Journal:
         content = json.dumps([self._job, vars(record)], default=str).encode()
         return hashlib.sha256(content).digest()
 
+    def _rest_of_line(self) -> Iterator[bytes]:
+        while piece := self._file.readline(_PIECE):
+            yield piece
+            if piece.endswith(b"\n"):
+                break
+
     def unanswered(self, job: str, records: Iterator[Record]) -> Iterator[Record]:
         """Pass over the records that have sound answers, and drop whatever follows those."""
         self._job = job
         self._file.seek(0)
-        kept = 0
         for record in records:
-            line = self._file.readline()
-            if line[:_DIGEST] != _checksum(self.stamp(record), line[_DIGEST:]):
+            kept = self._file.tell()
+            if self._file.read(_DIGEST) != _checksum(self.stamp(record), self._rest_of_line()):
                 self._file.seek(kept)
                 self._file.truncate()
                 return chain([record], records)
-            kept += len(line)
             self.count += 1
         return records
 
-    def add(self, stamp: bytes, answer: bytes) -> None:
-        answer += b"\n"
-        self._file.write(_checksum(stamp, answer) + answer)
+    def add(self, stamp: bytes, line: Line) -> None:
+        self._file.write(_checksum(stamp, line))
+        self._file.writelines(line)
         self._file.flush()
         self.count += 1
 
-    def answers(self) -> Iterator[bytes]:
+    def lines(self) -> Iterator[Iterator[bytes]]:
+        """Yield each answer in pieces, which must all be taken before the next answer is."""
         self._file.seek(0)
-        return (line[_DIGEST:] for line in islice(self._file, self.count))
+        for _ in range(self.count):
+            self._file.read(_DIGEST)
+            yield self._rest_of_line()
+
+    def answers(self) -> Iterator[bytes]:
+        return map(b"".join, self.lines())
+
+    def openings(self) -> Iterator[bytes]:
+        """Yield the first piece of each answer."""
+        for pieces in self.lines():
+            yield next(pieces)
+            deque(pieces, 0)
 
     def clear(self) -> None:
         self._file.truncate(0)

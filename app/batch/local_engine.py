@@ -9,18 +9,16 @@ from concurrent.futures.process import BrokenProcessPool
 from functools import partial
 from itertools import chain, islice
 
-from metasense.app.batch.job import Job
+from metasense.app.batch.job import Job, tasks
+from metasense.app.batch.journal import Line
 from metasense.app.batch.records import Record
 from metasense.app.engine.forking import end_with_parent, may_fork
 from metasense.app.engine.model import Model
-from metasense.app.engine.scheduler import in_order
-from metasense.store.encoder.machine import usable_cores
+from metasense.app.engine.scheduler import in_order, map_in_threads
 from metasense.store.errors import ResourceError
 
 #: A short job is done before processes would have paid for themselves.
-_RECORDS_BEFORE_FORKING = 64
-_CHARACTERS_IN_A_TASK = 2000
-_RECORDS_IN_A_TASK = 32
+_TASKS_BEFORE_FORKING = 1
 #: In a worker: the job and the model that it was forked with.
 _inherited: list[tuple[Job, Model]] = []
 
@@ -28,38 +26,29 @@ _inherited: list[tuple[Job, Model]] = []
 def _begin(job: Job, model: Model) -> None:
     end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    model.keep_to_one_thread(job.question.lang)
     _inherited.append((job, model))
 
 
-def _answers(records: list[Record]) -> list[bytes]:
+def _answers(records: list[Record]) -> list[Line]:
     job, model = _inherited[0]
-    return [job.answer(model, record) for record in records]
+    return job.answer(model, records)
 
 
-def _tasks(records: Iterator[Record]) -> Iterator[list[Record]]:
-    task, size = [], 0
-    for record in records:
-        task.append(record)
-        size += len(record.text or "")
-        if size >= _CHARACTERS_IN_A_TASK or len(task) >= _RECORDS_IN_A_TASK:
-            yield task
-            task, size = [], 0
-    yield task
-
-
-def local_engine(job: Job, model: Model, records: Iterator[Record]) -> Iterator[bytes]:
-    workers = job.options.threads or usable_cores()
-    in_threads = _RECORDS_BEFORE_FORKING if workers > 1 and may_fork(job.options) else None
-    yield from model.map(partial(job.answer, model), islice(records, in_threads))
-    if (following := next(records, None)) is None:
+def local_engine(job: Job, model: Model, records: Iterator[Record]) -> Iterator[Line]:
+    workers, batches = model.threads, tasks(records)
+    in_threads = _TASKS_BEFORE_FORKING if workers > 1 and may_fork(job.options) else None
+    answered = map_in_threads(partial(job.answer, model), islice(batches, in_threads), workers)
+    yield from chain.from_iterable(answered)
+    if (following := next(batches, None)) is None:
         return
     gc.freeze()  # A collection in a worker would copy every page that it visits.
     forks = multiprocessing.get_context("fork")
     with ProcessPoolExecutor(workers, forks, _begin, (job, model)) as pool:
-        tasks = _tasks(chain([following], records))
+        remaining = chain([following], batches)
         try:
             yield from chain.from_iterable(
-                in_order(lambda task: pool.submit(_answers, task), tasks, 2 * workers)
+                in_order(lambda task: pool.submit(_answers, task), remaining, 2 * workers)
             )
         except BrokenProcessPool as error:
             raise ResourceError(

@@ -3,7 +3,9 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from metasense.app.batch.tagged import Occurrence
 from metasense.store.errors import InputError
@@ -16,6 +18,7 @@ _HYPONYM_LINKS = ("~", "~i")
 _FIELD_NAMES_SHOWN = 20
 _OF_A_WORD: dict[str, Callable[[Occurrence], str]] = {
     "sense": lambda use: use.key,
+    "meaning": lambda use: use.meaning,
     "lemma": lambda use: use.lemma,
     "supersense": lambda use: supersense(use.key) or "",
 }
@@ -43,9 +46,12 @@ def hyponym_keys(key: str, wordnet_folder: Path | None) -> set[str]:
     return {key for key, synset in senses if synset in below}
 
 
-def count_headings(by: Sequence[str]) -> list[str]:
-    """A field alone splits the counts of the senses."""
-    return list(by) if set(by) & set(_OF_A_WORD) else ["sense", *by]
+def count_headings(by: Sequence[str], *, details: bool) -> list[str]:
+    """A field alone splits the counts of the senses; or, with `details`, of the meanings."""
+    headings = list(by) if set(by) & set(_OF_A_WORD) else ["meaning" if details else "sense", *by]
+    # In another language several lemmas have one meaning, and each is a word to learn.
+    adds_lemma = details and "lemma" not in headings and {"sense", "meaning"} & set(headings)
+    return [*headings, "lemma"] if adds_lemma else headings
 
 
 def _field(use: Occurrence, heading: str) -> str | None:
@@ -58,13 +64,28 @@ def _field(use: Occurrence, heading: str) -> str | None:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def count_by(uses: Iterable[Occurrence], headings: Sequence[str]) -> Counter[tuple[str, ...]]:
+class Tally(NamedTuple):
+    #: One for each heading.
+    values: tuple[str, ...]
+    uses: int
+    #: The use whose meaning has the highest confidence. Only `details` keeps it.
+    surest: Occurrence | None
+
+
+def count_by(uses: Iterable[Occurrence], headings: Sequence[str], *, details: bool) -> list[Tally]:
+    """Count the uses that share their values under the headings, the commonest first."""
+    surest: dict[tuple[str, ...], Occurrence] = {}
     built_in = _OF_A_WORD | _OF_A_RECORD
     counts: Counter[tuple[str, ...]] = Counter()
     unseen, names = set(headings) - set(built_in), set(built_in)
     for use in uses:
         values = [built_in[h](use) if h in built_in else _field(use, h) for h in headings]
-        counts[tuple(value or "" for value in values)] += 1
+        counts[row := tuple(value or "" for value in values)] += 1
+        if details and (
+            row not in surest or use.meaning_confidence > surest[row].meaning_confidence
+        ):
+            # The sentence alone is kept, since a record may be a whole book.
+            surest[row] = replace(use, text=use.sentence(), sentence_span=None)
         if unseen:
             unseen -= {h for h, value in zip(headings, values, strict=True) if value is not None}
             names.update(use.fields if len(names) < _FIELD_NAMES_SHOWN else ())
@@ -72,4 +93,5 @@ def count_by(uses: Iterable[Occurrence], headings: Sequence[str]) -> Counter[tup
         raise InputError(
             f"No record has the field {min(unseen)!r}. Count by {', '.join(sorted(names))}."
         )
-    return counts
+    rows = sorted(counts, key=lambda row: (-counts[row], row))
+    return [Tally(row, counts[row], surest.get(row)) for row in rows]

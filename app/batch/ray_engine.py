@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import pickle
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from functools import cache, partial
@@ -10,6 +11,7 @@ from typing import Any
 from unittest import mock
 
 from metasense.app.batch.job import Job
+from metasense.app.batch.journal import Line
 from metasense.app.batch.records import Record
 from metasense.app.engine.model import Model
 from metasense.app.engine.options import Options
@@ -18,7 +20,7 @@ from metasense.store.errors import InputError
 #: The driver holds one wave at a time, which keeps its memory flat.
 _RECORDS_IN_A_WAVE_FOR_A_CORE = 1024
 _BYTES_IN_A_WAVE_FOR_A_CORE = 500_000
-_TASKS_IN_A_WAVE_FOR_A_CORE = 32
+_TASKS_IN_A_WAVE_FOR_A_CORE = 16
 
 
 @cache
@@ -28,8 +30,8 @@ def _model_of_this_worker(options: Options) -> Model:
 
 def _tag_block(block: dict[str, Any], job: Job) -> dict[str, Any]:
     model = _model_of_this_worker(job.options)
-    records = (Record(**json.loads(line)) for line in block["item"])
-    return {"answer": [job.answer(model, record).decode() for record in records]}
+    records = [Record(**json.loads(line)) for line in block["item"]]
+    return {"answer": list(map(pickle.dumps, job.answer(model, records)))}
 
 
 def _connect() -> Any:
@@ -68,7 +70,7 @@ def _wave(records: Iterator[Record], cores: int) -> list[str]:
 
 def ray_engine(
     job: Job, _: Model, records: Iterator[Record], *, on_gpus: bool = False
-) -> Iterator[bytes]:
+) -> Iterator[Line]:
     """Ray runs a dead worker's block again, and the order of the answers is kept."""
     with _connect():
         import ray.data
@@ -89,4 +91,4 @@ def ray_engine(
                 _tag_block, batch_size=None, fn_args=[job], num_cpus=1, num_gpus=int(on_gpus)
             )
             for row in answers.iter_rows():
-                yield row["answer"].encode()
+                yield pickle.loads(row["answer"])

@@ -17,7 +17,7 @@ from metasense.store.io.json_records import read_json_records
 from metasense.store.io.raganato import read_documents
 from metasense.store.io.tables import read_table
 from metasense.store.io.text_files import open_bytes
-from metasense.store.text.prose import Excerpt
+from metasense.store.lang.prose import Excerpt
 
 logger = logging.getLogger("metasense")
 _LINES_THAT_SHOW_WRAPPING = 500

@@ -8,7 +8,7 @@ from typing import Any
 
 from metasense.store.errors import InputError
 from metasense.store.io.tables import Columns
-from metasense.store.text.prose import Excerpt
+from metasense.store.lang.prose import Excerpt
 
 RECORD_COLUMNS = Columns(("text",), ("id", "targets"))
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -1,8 +1,9 @@
 """Stream the senses of a corpus that `tag` has written, in any of its formats."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import dropwhile
 from typing import Any
 
@@ -12,8 +13,13 @@ from metasense.app.batch.sources import Source, open_lines
 from metasense.app.batch.word_rows import OWN_COLUMNS, field_of_column, from_text_cell, in_context
 from metasense.store.errors import ResourceError
 from metasense.store.io.tables import Columns, read_table
+from metasense.store.lang.markup import without_markup
+from metasense.store.senses.meanings import meaning_of
 
 _ROW_COLUMNS = Columns(("left", "word", "right", "key", "confidence", "lemma"), ("id", "source"))
+_SENTENCE_END = re.compile(
+    r"""(?:(?<=[.!?])|(?<=[.!?]["”’]))(?<!\b[MD]r\.)(?<!\bMrs\.)(?<!\b[A-Z]\.) (?=["“‘]?(?:[A-Z]|$))"""
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,26 @@ class Occurrence:
     text: str | None
     start: int
     end: int
+    #: What the file has of `definition`, `translations`, `meaning` and `meaning_confidence`.
+    details: Mapping[str, Any] = field(default_factory=dict)
+    sentence_span: tuple[int, int] | None = None
+
+    @property
+    def meaning(self) -> str:
+        return self.details.get("meaning") or meaning_of(self.key)
+
+    @property
+    def meaning_confidence(self) -> float:
+        return float(self.details.get("meaning_confidence") or self.confidence)
+
+    def sentence(self) -> str:
+        """Return the word's sentence as plain text. A file that marks none has it found here."""
+        if self.text and self.sentence_span:
+            written = self.text[slice(*self.sentence_span)]
+        else:
+            left, word, right = self.in_context()
+            written = _SENTENCE_END.split(left)[-1] + word + _SENTENCE_END.split(right, 1)[0]
+        return " ".join(without_markup(written).text.split())
 
     def in_context(self) -> tuple[str, str, str]:
         if self.text is None:
@@ -55,6 +81,8 @@ def _of_answer(answer: Mapping[str, Any], source: Source) -> list[Occurrence]:
             answer.get("text"),
             word["start"],
             word["end"],
+            word["sense"],
+            (span := word.get("sentence")) and (span["start"], span["end"]),
         )
         for word in (() if answer.get("error") else answer["words"])
         if word["sense"]
@@ -70,6 +98,14 @@ def _of_answers(answers: Iterable[Any], source: Source, unit: str) -> Iterator[O
                 yield from _of_answer(json.loads(answer), source)
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise _not_tagged(source, f"{unit} {number}") from error
+
+
+def _details_of_row(cells: Mapping[str, str]) -> dict[str, Any]:
+    return {
+        **cells,
+        "translations": json.loads(cells.get("translations") or "[]"),
+        "meaning_confidence": float(cells.get("meaning_confidence", "").replace(",", ".") or 0),
+    }
 
 
 def _of_rows(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
@@ -96,6 +132,7 @@ def _of_rows(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
                     own["left"] + own["word"] + own["right"],
                     len(own["left"]),
                     len(own["left"] + own["word"]),
+                    _details_of_row({n: cell for n, cell in cells.items() if n in ours}),
                 )
         except (ValueError, KeyError) as error:
             raise _not_tagged(source, f"line {row.line}") from error

@@ -11,8 +11,8 @@ from conllu.exceptions import ParseException
 from conllu.parser import DEFAULT_FIELDS
 
 from metasense.app.batch.records import Record, as_json
-from metasense.app.engine.reading.targets import LONGEST_WORD
 from metasense.store.errors import InputError
+from metasense.store.pipeline.targets import LONGEST_WORD
 
 Answer = Mapping[str, Any]
 SENSE, CONFIDENCE = "Sense", "SenseConfidence"

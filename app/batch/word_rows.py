@@ -11,8 +11,21 @@ from metasense.store.io.tables import plain_name
 Answer = Mapping[str, Any]
 #: A record of up to twice this many characters is its words' context, whole.
 _REACH = 300
-_SENSE_COLUMNS = ("key", "confidence", "name", "synset", "definition", "translations", "usage")
-_WORD_COLUMNS = tuple(name for name in Word.model_fields if name not in ("text", "sense", "tokens"))
+_SENSE_COLUMNS = (
+    "key",
+    "confidence",
+    "name",
+    "synset",
+    "definition",
+    "translations",
+    "usage",
+    "meaning",
+    "meaning_confidence",
+    "ili",
+)
+_WORD_COLUMNS = tuple(
+    name for name in Word.model_fields if name not in ("text", "sense", "sentence", "tokens")
+)
 OWN_COLUMNS = ("id", "source", "left", "word", "right", *_SENSE_COLUMNS, *_WORD_COLUMNS, "error")
 _FIELD_PREFIX = "fields."
 #: Apostrophes count too, so that the one that we add can be told from the text's own.

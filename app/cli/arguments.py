@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
         if choices := settings.pop("choices", None):
             settings |= {"type": _one_of(choices), "metavar": "|".join(choices)}
         if value := os.environ.get(variable):
-            switch = settings.get("action") == "store_true"
+            switch = settings.get("action") in ("store_true", argparse.BooleanOptionalAction)
             settings |= {"default": value.lower() in {"1", "true", "yes"} if switch else value}
             settings.pop("required", None)
         self.add_argument(f"--{name}", help=explanation, **settings)
@@ -101,8 +101,13 @@ def add_model_flags(parser: Parser) -> None:
     parser.flag("threads", "encoder threads (default: one for each core)", type=count, metavar="N")
 
 
+def add_modern_flag(parser: Parser) -> None:
+    explanation = "let senses newer than WordNet 3.0 be answers"
+    parser.flag("modern", explanation, action=argparse.BooleanOptionalAction, default=True)
+
+
 def add_sense_flags(parser: Parser, *, lang: bool = True) -> None:
-    parser.flag("modern", "let senses newer than WordNet 3.0 be answers", action="store_true")
+    add_modern_flag(parser)
     parser.flag("translate", "give each sense's words in this language", metavar="CODE")
     if lang:
         parser.flag("lang", "the text's language, such as it (default: English)", metavar="CODE")

@@ -11,6 +11,7 @@ from metasense.app.cli.arguments import (
     add_data_flag,
     add_encoding_flag,
     add_model_flags,
+    add_modern_flag,
     count,
     keywords,
     model_options,
@@ -35,7 +36,7 @@ def _evaluate(flags: argparse.Namespace) -> None:
     from metasense.app.cli.local_client import LocalClient
     from metasense.app.engine.model import Model
     from metasense.trainer.data.datasets import Datasets
-    from metasense.trainer.evaluation.client import Client, HttpClient, WithModernSenses
+    from metasense.trainer.evaluation.client import Client, HttpClient, WithoutModernSenses
     from metasense.trainer.evaluation.labelled import labelled_scores
     from metasense.trainer.evaluation.suite import evaluate, evaluate_language, evaluate_treebank
 
@@ -45,14 +46,14 @@ def _evaluate(flags: argparse.Namespace) -> None:
     else:
         client = LocalClient(Model(model_options(flags)))
     if flags.examples:
-        asked = {name: value for name, value in keywords(flags).items() if value}
+        asked = {name: value for name, value in keywords(flags).items() if value is not None}
         tables = labelled_scores(client, flags.examples, asked, flags.encoding)
     elif flags.treebank:
         tables = evaluate_treebank(client, flags.treebank, flags.wordnet)
     elif flags.lang and flags.lang.lower() not in ("en", "eng"):
         tables = evaluate_language(client, flags.lang, Datasets(flags.data), flags.languages)
     else:
-        client = WithModernSenses(client) if flags.modern else client
+        client = client if flags.modern else WithoutModernSenses(client)
         tables = evaluate(client, Datasets(flags.data), flags.wordnet, development=flags.dev)
     _print(tables, flags)
 
@@ -115,7 +116,7 @@ def add_commands(command: NewCommand) -> None:
     )
     add_encoding_flag(evaluate, "--examples")
     evaluate.flag("lang", "score this language instead", metavar="CODE")
-    evaluate.flag("modern", "let the modern senses be answers", action="store_true")
+    add_modern_flag(evaluate)
 
     bench = command("bench", "Measure speed and memory beside the baselines.")
     bench.set_defaults(run=_bench)

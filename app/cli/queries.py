@@ -26,7 +26,10 @@ from metasense.store.io.text_files import BYTE_ORDER_MARK, decoded_lines
 
 if TYPE_CHECKING:
     from metasense.app.engine.model import Model
-    from metasense.app.engine.results import Notice, Sense, Word
+    from metasense.app.engine.results import Notice, ScoredSense, Sense, Word
+
+#: Anything less would be printed as 0.00.
+_LEAST_SHOWN = 0.005
 
 
 def _model(flags: argparse.Namespace) -> "Model":
@@ -51,21 +54,25 @@ def _print_columns(rows: list[list[str]]) -> None:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-def _meaning(sense: "Sense") -> str:
-    meaning = sense.definition or sense.name
-    meaning = f"[{', '.join(sense.usage)}] {meaning}" if sense.usage else meaning
-    return f"{', '.join(sense.translations)}: {meaning}" if sense.translations else meaning
+def _gloss(sense: "Sense") -> str:
+    gloss = sense.definition or sense.name
+    gloss = f"[{', '.join(sense.usage)}] {gloss}" if sense.usage else gloss
+    return f"{', '.join(sense.translations)}: {gloss}" if sense.translations else gloss
 
 
 def _describe(sense: "Sense", score: float) -> list[str]:
-    return [sense.key, f"{score:.2f}", _meaning(sense)]
+    return [sense.key, f"{score:.2f}", _gloss(sense)]
 
 
 def _word_rows(word: "Word", *, alternatives: bool) -> list[list[str]]:
-    best = (
-        _describe(word.sense, word.sense.confidence) if word.sense else ["-", "", word.reason or ""]
-    )
-    others = [["", *_describe(sense, sense.confidence)] for sense in word.alternatives]
+    """Give a row to each meaning, defined by its likeliest sense."""
+    by_meaning: dict[str, ScoredSense] = {}
+    for sense in filter(None, [word.sense, *word.alternatives]):
+        if sense is word.sense or sense.meaning_confidence >= _LEAST_SHOWN:
+            by_meaning.setdefault(sense.meaning, sense)
+    rows = [[key, f"{one.meaning_confidence:.2f}", _gloss(one)] for key, one in by_meaning.items()]
+    best = rows.pop(0) if word.sense else ["-", "", word.reason or ""]
+    others = [["", *row] for row in rows]
     split = len(word.spans) > 1 and word.lemma
     shown = f"{word.text} … {split.rpartition('_')[2]}" if split else word.text
     return [[shown, *best], *(others if alternatives else ())]
@@ -83,7 +90,7 @@ def _standard_input(encoding: str) -> str:
 
 
 def _disambiguate(flags: argparse.Namespace) -> None:
-    from metasense.app.engine.question import DEFAULT_TOP_K
+    from metasense.store.pipeline.request import DEFAULT_TOP_K
 
     words = _model(flags).disambiguate(
         _standard_input(flags.encoding) if flags.text == "-" else flags.text,
@@ -142,9 +149,9 @@ def _sense(flags: argparse.Namespace) -> None:
             json.dumps({"sense": sense.model_dump(), "related": [r.model_dump() for r in related]})
         )
     else:
-        rows = [[sense.supersense or "", sense.key, _meaning(sense)]]
+        rows = [[sense.supersense or "", sense.key, _gloss(sense)]]
         rows += [["example", "", example] for example in sense.examples]
-        _print_columns(rows + [[other.kind, other.key, _meaning(other)] for other in related])
+        _print_columns(rows + [[other.kind, other.key, _gloss(other)] for other in related])
 
 
 def _inspect(flags: argparse.Namespace) -> None:
@@ -162,7 +169,9 @@ def add_commands(command: NewCommand) -> None:
     disambiguate = command("disambiguate", "Give the senses of a text's words.")
     disambiguate.add_argument("text", help="the text, or - for standard input")
     disambiguate.add_argument("--word", action="append", help="only this word; may be repeated")
-    disambiguate.flag("top-k", "show this many senses for each word", type=count, metavar="N")
+    disambiguate.flag(
+        "top-k", "show the meanings of this many senses for each word", type=count, metavar="N"
+    )
     add_ranking_flags(disambiguate)
     add_encoding_flag(disambiguate, "standard input")
 

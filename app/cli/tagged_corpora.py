@@ -1,9 +1,14 @@
 """`metasense find` and `metasense count`."""
 
 import argparse
+import csv
 import json
 import logging
-from collections.abc import Iterator
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,11 +19,12 @@ from metasense.app.cli.arguments import (
     printable,
     store_path,
 )
-from metasense.store.errors import InputError
+from metasense.store.errors import InputError, UnknownSenseError
 from metasense.store.io.files import check_apart
 
 if TYPE_CHECKING:
     from metasense.app.batch.tagged import Occurrence
+    from metasense.app.engine.model import Model
 
 logger = logging.getLogger("metasense")
 
@@ -40,20 +46,39 @@ def _print_row(*cells: str) -> None:
     print(*(as_text_cell(printable(cell)) for cell in cells), sep="\t")
 
 
-def _wanted_keys(flags: argparse.Namespace) -> set[str]:
+def _wanted_keys(flags: argparse.Namespace) -> set[str] | None:
+    """Return the keys that `find` looks for, or None if it is to list meanings instead."""
     from metasense.app.batch.questions import hyponym_keys, synonym_keys
+    from metasense.store.format.modern import with_modern_senses
     from metasense.store.format.storage import read_store
+    from metasense.store.senses.meanings import meaning_of
 
-    inventory = read_store(store_path(flags)).space.inventory
-    row = inventory.resolve(flags.key)
+    if flags.key is None:
+        if flags.meaning:
+            return None
+        raise InputError("Name a sense before the tagged file, or list meanings with --meaning.")
+    inventory = with_modern_senses(read_store(store_path(flags))).space.inventory
+    try:
+        row = inventory.resolve(flags.key)
+    except UnknownSenseError:
+        if flags.meaning and not re.search(r"[%:]|\.[nvasr]\.\d", flags.key):
+            return None
+        raise
     keys = synonym_keys(inventory, row) if flags.synonyms else {inventory.keys[row]}
-    return keys | hyponym_keys(inventory.keys[row], flags.wordnet) if flags.hyponyms else keys
+    keys |= hyponym_keys(inventory.keys[row], flags.wordnet) if flags.hyponyms else set()
+    return set(map(meaning_of, keys)) | keys if flags.meaning else keys
 
 
 def _find(flags: argparse.Namespace) -> None:
+    from metasense.store.senses.inventory import as_lemma
+
     uses, keys, last = _occurrences(flags), _wanted_keys(flags), None
+    if keys is None:
+        lemma = flags.key and as_lemma(flags.key)
+        of_lemma = (use for use in uses if lemma in (None, use.lemma.lower()))
+        return _print_counts(flags, of_lemma, [], details=True)
     for use in uses:
-        if use.key in keys:
+        if use.key in keys or (flags.meaning and use.meaning in keys):
             left, word, right = use.in_context()
             passage = use.source, use.id, left + word + right
             if flags.json:
@@ -65,30 +90,66 @@ def _find(flags: argparse.Namespace) -> None:
             last = passage
     if last is None:
         logger.info("No passage uses that sense.")
+    return None
+
+
+def _details(use: "Occurrence", model: Callable[[], "Model"]) -> dict[str, object]:
+    """The store is opened only for a file that holds no definitions, as CoNLL-U does not."""
+    definition = use.details.get("definition")
+    if not definition:
+        with suppress(UnknownSenseError):
+            definition = model().sense(use.key).definition
+    translations = use.details.get("translations") or []
+    return {"definition": definition, "translations": translations, "sentence": use.text}
+
+
+def _print_counts(
+    flags: argparse.Namespace, uses: Iterator["Occurrence"], by: list[str], *, details: bool
+) -> None:
+    from metasense.app.batch.questions import count_by, count_headings
+    from metasense.app.batch.word_rows import as_text_cell
+
+    @cache
+    def model() -> "Model":
+        from metasense.app.engine.model import Model
+        from metasense.app.engine.options import Options
+
+        return Model(Options(store_path(flags), flags.wordnet))
+
+    headings = count_headings(by, details=details)
+    tallies = count_by(uses, headings, details=details)
+    if not flags.json:
+        _print_row(*headings, "count", *(["definition", "translations", "sentence"] * details))
+    # A sentence may open with a quotation mark, which spreadsheets read rightly only when quoted.
+    table = csv.writer(sys.stdout, "excel-tab", lineterminator="\n")
+    for values, count, surest in tallies:
+        row = {**dict(zip(headings, values, strict=True)), "count": count}
+        more = _details(surest, model) if surest else {}
+        if flags.json:
+            print(json.dumps(row | more))
+        elif details:
+            cells = (
+                *values,
+                count,
+                *(", ".join(v) if isinstance(v, list) else v for v in more.values()),
+            )
+            table.writerow(as_text_cell(printable(str(cell or ""))) for cell in cells)
+        else:
+            _print_row(*values, str(count))
 
 
 def _count(flags: argparse.Namespace) -> None:
-    from metasense.app.batch.questions import count_by, count_headings
-
-    headings = count_headings(flags.by)
-    counts = count_by(_occurrences(flags), headings)
-    if not flags.json:
-        _print_row(*headings, "count")
-    for values, count in sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])):
-        if flags.json:
-            print(json.dumps({**dict(zip(headings, values, strict=True)), "count": count}))
-        else:
-            _print_row(*values, str(count))
+    _print_counts(flags, _occurrences(flags), flags.by, details=flags.details)
 
 
 def add_commands(command: NewCommand) -> None:
     find = command("find", "Print the passages of a tagged corpus that use a sense.")
     find.set_defaults(run=_find)
-    find.add_argument("key", help="a sense key, or a name such as bank.n.01")
+    find.add_argument("key", nargs="?", help="a sense key, or a name such as bank.n.01")
+    explanation = "the sense's whole meaning; with a lemma or no key, a row for each meaning"
+    find.flag("meaning", explanation, action="store_true")
     find.flag("synonyms", "also the other senses of its synset", action="store_true")
     find.flag("hyponyms", "also every kind and instance of it", action="store_true")
-    find.flag("wordnet", "a WordNet 3.0 folder", type=Path, metavar="FOLDER")
-    add_store_flag(find)
 
     count = command("count", "Count the senses of a tagged corpus.")
     count.set_defaults(run=_count)
@@ -97,8 +158,10 @@ def add_commands(command: NewCommand) -> None:
         action="append",
         default=[],
         metavar="WHAT",
-        help="sense (the default), lemma, supersense, source, id or a field; may be repeated",
+        help="sense (default), meaning, lemma, supersense, source, id or a field; may be repeated",
     )
+    explanation = "add each row's lemma, definition, translations and surest sentence"
+    count.flag("details", explanation, action="store_true")
 
     for parser in (find, count):
         parser.add_argument(
@@ -109,5 +172,7 @@ def add_commands(command: NewCommand) -> None:
         parser.flag(
             "min-confidence", "leave out senses below this", type=float, default=0.0, metavar="P"
         )
+        parser.flag("wordnet", "a WordNet 3.0 folder", type=Path, metavar="FOLDER")
+        add_store_flag(parser)
         add_encoding_flag(parser, "that file")
         parser.flag("json", "print JSON lines", action="store_true")

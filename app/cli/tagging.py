@@ -25,6 +25,7 @@ def _tag(flags: argparse.Namespace) -> None:
     from metasense.app.batch.job import Engine, Job, tag
     from metasense.app.batch.journal import side_files
     from metasense.app.batch.local_engine import local_engine
+    from metasense.store.pipeline.request import Question
 
     options = model_options(flags)
     engine: Engine = local_engine
@@ -40,9 +41,9 @@ def _tag(flags: argparse.Namespace) -> None:
     inputs = [*(source.file for source in sources), options.store, *files_in(options.encoder)]
     for written in [out, *side_files(out)] if out else [None]:
         check_apart(written, inputs)
-    request = keywords(flags, "top_k", "min_confidence", "prior") | {"strict": False}
+    question = Question(strict=False, **keywords(flags, "top_k", "min_confidence", "prior"))
     undecoded: list[EncodingError] = []
-    tag(Job(options, request), engine, read_records(sources, undecoded), out)
+    tag(Job(options, question), engine, read_records(sources, undecoded), out)
     if undecoded:
         raise EncodingError(f"{undecoded[0]} The folder's other files are tagged.")
 

@@ -71,7 +71,8 @@ def _recipe(flags: argparse.Namespace) -> "Recipe | ReaderRecipe":
 
 
 def _teach(flags: argparse.Namespace) -> "Store":
-    from metasense.store.format.storage import BUNDLED, open_store, read_store, write_store
+    from metasense.store.format.storage import open_store, read_store, write_store
+    from metasense.store.senses.bundled import BUNDLED
     from metasense.trainer.glossary.teaching import glossary_store
 
     if extra := [name for name in ("recipe", *_SOURCE_FLAGS) if getattr(flags, name)]:

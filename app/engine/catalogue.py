@@ -1,9 +1,11 @@
 """Describe the inventory's senses as results."""
 
+import json
 import logging
 from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from functools import lru_cache
+from json.encoder import encode_basestring
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +18,16 @@ from metasense.app.engine.results import (
 )
 from metasense.store.errors import InputError, ResourceError
 from metasense.store.format.modern import MODERN_INVENTORY
+from metasense.store.pipeline.decide import RankedSense
+from metasense.store.senses.ili import ili_of
 from metasense.store.senses.lookup import Article, WordNetLookup
+from metasense.store.senses.meanings import meaning_of
 from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.supersenses import supersense
 from metasense.store.senses.usage import offensive_keys, usage_by_key
 from metasense.store.senses.wordnet_finder import find_wordnet
 
+as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 logger = logging.getLogger("metasense")
 _REMEMBERED_SENSES = 30_000
 _POINTERS = {
@@ -66,6 +72,7 @@ class Catalogue:
         self._space, self._inventory = space, space.inventory
         self._wordnet = _open_wordnet(wordnet) if space.inventory.first_own else None
         self._remembered = lru_cache(_REMEMBERED_SENSES)(self._describe)
+        self._fragment = lru_cache(_REMEMBERED_SENSES)(self._json_fragment)
         self._translations: Mapping[str, Sequence[str]] | None = None
 
     def translating(self, lemmas_by_synset: Mapping[str, Sequence[str]]) -> "Catalogue":
@@ -103,6 +110,8 @@ class Catalogue:
             "definition": self._space.definitions.get(key, article and article.definition),
             "synonyms": [*synonyms, *inventory.aliases.get(key, ())],
             "inventory": inventory.version if row < inventory.first_modern else MODERN_INVENTORY,
+            "meaning": meaning_of(key),
+            "ili": ili_of(synset),
             "usage": usage_by_key().get(key, []),
         }
 
@@ -122,8 +131,28 @@ class Catalogue:
             frequency=article.frequency if article else None,
         )
 
-    def scored(self, row: int, confidence: float) -> ScoredSense:
-        return ScoredSense(**self._fields(row), confidence=confidence)
+    def scored(self, sense: RankedSense) -> ScoredSense:
+        row, confidence, meaning, together = sense
+        fields: dict[str, Any] = self._fields(row) | {"meaning": self._inventory.keys[meaning]}
+        return ScoredSense(**fields, confidence=confidence, meaning_confidence=together)
+
+    def _json_fragment(self, row: int) -> str:
+        """Return the part of a scored sense's JSON that is the same in every answer."""
+        fields = self._describe(row)
+        del fields["meaning"]
+        return as_json(fields)[:-1]
+
+    def scored_json(self, sense: RankedSense) -> str:
+        """Return what `scored` gives, as JSON, without making the object."""
+        row, confidence, meaning, together = sense
+        fragment, inventory = self._fragment(row), self._inventory
+        if self._translations is not None:
+            words = self._translations.get(inventory.synsets[row], [])
+            fragment += f',"translations":{as_json(words)}'
+        return (
+            f'{fragment},"meaning":{encode_basestring(inventory.keys[meaning])},'
+            f'"confidence":{confidence},"meaning_confidence":{together}}}'
+        )
 
     def neighbour(self, row: int, similarity: float) -> Neighbour:
         return Neighbour(**self._fields(row), similarity=round(similarity, 4))

@@ -12,7 +12,7 @@ from metasense.store.encoder.hub import UnreachableError
 from metasense.store.encoder.machine import choose_device
 from metasense.store.encoder.spec import Runtime
 from metasense.store.errors import ResourceError, StoreError
-from metasense.store.format.reader import Reader, probe
+from metasense.store.pipeline.reader import Reader, probe
 
 logger = logging.getLogger("metasense")
 #: Sound int8 and float32 agree far better than this; overflowing int8 or other weights do not.

@@ -10,23 +10,21 @@ import numpy as np
 from metasense.app.engine.encoder_start import start_encoder
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
-from metasense.app.engine.question import check_text
-from metasense.app.engine.reading.interpreter import Interpreter
-from metasense.app.engine.reading.tagger import Tagger
 from metasense.app.engine.results import Notice
 from metasense.app.engine.scheduler import Scheduler
 from metasense.app.engine.summary import LanguageInfo
 from metasense.store.errors import InputError, require_extra
 from metasense.store.format.contents import Store
-from metasense.store.format.reader import Reader
 from metasense.store.format.storage import bundled_model, bundled_reader
-from metasense.store.languages.codes import ENGLISH, short_code
-from metasense.store.languages.company import Company
-from metasense.store.languages.files import files_of, find_languages
-from metasense.store.languages.lexicon import ForeignInventory, ForeignLexicon, lemmatiser_of
-from metasense.store.languages.space import for_translation, in_language
-from metasense.store.languages.wordnets import ForeignWordnet, synset_id
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.codes import ENGLISH_CODE, short_code
+from metasense.store.lang.foreign import Lemmatiser, foreign_lexicon, lemmatiser_of
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.wordnet_files import files_of, find_languages
+from metasense.store.lang.wordnets import ForeignWordnet, synset_id
+from metasense.store.pipeline.pipeline import Pipeline
+from metasense.store.pipeline.reader import Reader
+from metasense.store.pipeline.request import check_text
+from metasense.store.pipeline.translation import by_synset, for_translation
 from metasense.store.senses.usage import offensive_translations
 
 Part = TypeVar("Part")
@@ -34,7 +32,10 @@ _READER = "multilingual"
 
 
 class Languages:
-    def __init__(self, store: Store, options: Options, threads: int) -> None:
+    def __init__(
+        self, store: Store, options: Options, threads: int, english: Callable[[], Lexicon]
+    ) -> None:
+        self._english = english
         self._store, self._options, self._threads = store, options, threads
         self._parts: dict[tuple[str, str], Once[Any]] = {}
         self._wordnets: dict[str, ForeignWordnet] = {}
@@ -43,7 +44,7 @@ class Languages:
     def code(self, lang: str) -> str | None:
         """None for English. An unknown language is refused here, before any encoder is fetched."""
         check_text("A language", lang)
-        if (code := short_code(lang)) == ENGLISH:
+        if (code := short_code(lang)) == ENGLISH_CODE:
             return None
         self._wordnet(code)
         return code
@@ -71,7 +72,7 @@ class Languages:
 
         def make() -> dict[str, list[str]]:
             synsets = inventory.synset_to_rows
-            if code == ENGLISH:
+            if code == ENGLISH_CODE:
                 forms = [form.replace("_", " ") for form in inventory.forms]
                 words = {synset: [forms[row] for row in rows] for synset, rows in synsets.items()}
                 # A synset that has only slurs keeps them.
@@ -88,15 +89,25 @@ class Languages:
                 words[synset] = [word for word in words.get(synset, ()) if word != slur]
             return words
 
-        code = self.code(lang) or ENGLISH
+        code = self.code(lang) or ENGLISH_CODE
         return self._once("translations", code, make)
 
-    def lexicon(self, code: str) -> ForeignLexicon:
-        def make() -> ForeignLexicon:
-            inventory = ForeignInventory.of(self._wordnet(code), self._store.space.inventory, code)
-            return ForeignLexicon(inventory, lemmatiser_of(code))
+    def lexicon(self, code: str) -> Lexicon:
+        inventory = self._store.space.inventory
+        make = partial(foreign_lexicon, self._wordnet(code), inventory, code)
+        return self._once("lexicon", code, lambda: make(self._lemmatiser(code)))
 
-        return self._once("lexicon", code, make)
+    def _lemmatiser(self, code: str) -> Lemmatiser | None:
+        return self._once("lemmatiser", code, partial(lemmatiser_of, code))
+
+    def warnings(self, code: str, *, has_targets: bool) -> list[Notice]:
+        """Say so if a language has no lemmatiser. Raw text is refused if the extra is missing."""
+        if self._lemmatiser(code):
+            return []
+        if not has_targets:
+            require_extra("languages", "Raw text in another language", "simplemma")
+        message = f"{code!r} has no lemmatiser here, so inflected words need their `lemma`."
+        return [Notice(code="no_lemmatiser", message=message)]
 
     def _start_reader(self) -> tuple[Reader, Scheduler]:
         if not self._store.space.inventory.first_own:
@@ -108,25 +119,16 @@ class Languages:
         scheduler = start_encoder(reader, options, self._threads, None, offer_fast=False)
         return for_translation(reader), scheduler
 
-    def interpreter(self, code: str | None) -> Interpreter:
+    def scheduler(self) -> Scheduler:
+        return self._reading()[1]
+
+    def pipeline(self, code: str | None) -> Pipeline:
         """English has one here too, for comparing with another language."""
-        return self._once("interpreter", code or ENGLISH, partial(self._interpreter, code))
+        return self._once("pipeline", code or ENGLISH_CODE, partial(self._pipeline, code))
 
-    def _interpreter(self, code: str | None) -> Interpreter:
+    def _pipeline(self, code: str | None) -> Pipeline:
         space, (reader, scheduler) = self._store.space, self._reading()
-        if code is None:
-            english = Lexicon(space.inventory)
-            return Interpreter(Tagger(space, reader, english, scheduler), lambda *_: [])
-        lexicon = self.lexicon(code)
-        space, reader = in_language(lexicon.inventory, space, reader)
-        tagger = Tagger(space, reader, lexicon, scheduler, Company(lexicon, space.vectors))
-
-        def notices(_: str, has_targets: bool) -> list[Notice]:
-            if lexicon.lemmatiser:
-                return []
-            if not has_targets:
-                require_extra("languages", "Raw text in another language", "simplemma")
-            message = f"{code!r} has no lemmatiser here, so inflected words need their `lemma`."
-            return [Notice(code="no_lemmatiser", message=message)]
-
-        return Interpreter(tagger, notices, lexicon.inventory.english_rows)
+        if code:
+            space, reader = self._once("by synset", "", partial(by_synset, space, reader))
+        lexicon = self.lexicon(code) if code else self._english()
+        return Pipeline(space, reader, lexicon, scheduler.encoder.cutter, scheduler.encode)

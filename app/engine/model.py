@@ -1,28 +1,28 @@
 """The one way into the engine, for the routes, the command line and the library."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
+from metasense.app.engine.answer import Answer
 from metasense.app.engine.catalogue import Catalogue, parse_relation
+from metasense.app.engine.comparing import Side, compare, read_use
 from metasense.app.engine.encoder_start import start_encoder
+from metasense.app.engine.language_check import language_warnings
 from metasense.app.engine.nearest import Nearest
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
-from metasense.app.engine.question import DEFAULT_TOP_K, Question, check_text
-from metasense.app.engine.reading.comparing import Side, compare
-from metasense.app.engine.reading.interpreter import Interpreter
-from metasense.app.engine.reading.language_check import language_warnings
-from metasense.app.engine.reading.tagger import Tagger
-from metasense.app.engine.reading.targets import TargetLike, as_target
 from metasense.app.engine.results import (
     Comparison,
     Neighbour,
+    Notice,
     RelatedSense,
     SenseDetails,
     WordList,
 )
-from metasense.app.engine.scheduler import Answer, Item, Scheduler, map_in_threads
+from metasense.app.engine.scheduler import Scheduler, check_wanted, in_batches, map_in_threads
 from metasense.app.engine.summary import (
     EncoderInfo,
     LanguageInfo,
@@ -31,27 +31,46 @@ from metasense.app.engine.summary import (
     describe_store,
 )
 from metasense.store.encoder.machine import usable_cores
-from metasense.store.errors import InputError, NoEncoderError
+from metasense.store.errors import InputError, MetaSenseError, NoEncoderError
 from metasense.store.format.modern import with_modern_senses
-from metasense.store.format.reader import Reader
 from metasense.store.format.storage import open_store
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.batch import Segment
+from metasense.store.pipeline.decide import Decision
+from metasense.store.pipeline.pipeline import Pipeline
+from metasense.store.pipeline.reader import Reader
+from metasense.store.pipeline.request import DEFAULT_TOP_K, Question, Request, check_text
+from metasense.store.pipeline.targets import TargetLike, as_target
+from metasense.store.pipeline.tokenise import CHARACTERS_IN_A_BATCH
+from metasense.store.pipeline.translation import synset_meanings
 from metasense.store.senses.inventory import parse_pos
-from metasense.store.senses.lexicon import Lexicon
-from metasense.store.senses.usage import Usage
-from metasense.store.text.prose import Text
 
 if TYPE_CHECKING:
     from metasense.app.engine.languages import Languages
 
 DEFAULT_K = 10
+#: `disambiguate_many` reads so much of its texts at once.
+_CHARACTERS_AT_ONCE, _TEXTS_AT_ONCE = 8000, 64
 _WARM_UP = "The crew picked the rope up."
+
+
+def _words(answer: Answer | MetaSenseError) -> WordList:
+    if isinstance(answer, MetaSenseError):
+        raise answer
+    return answer.words()
+
+
+def _part_by_part(pipeline: Pipeline, segments: Iterable[Segment]) -> Iterator[list[Decision]]:
+    for segment in segments:
+        check_wanted()
+        yield from pipeline.run([segment])
 
 
 class Model:
     """A loaded store. Get one from `metasense.load`. Threads may share it.
 
     Where a method takes them: `lang` is the language of its text or lemma; `translate` gives each
-    sense its words in a language; and `modern` lets the bundled modern senses be answers.
+    sense its words in a language; and `modern=False` keeps the bundled modern senses out.
     """
 
     def __init__(self, options: Options, replaces: "Model | None" = None) -> None:
@@ -61,7 +80,7 @@ class Model:
         self._description = describe_store(stored, options.store)
         self._store = store = with_modern_senses(stored)
         self._space, self._inventory = store.space, store.space.inventory
-        self._threads = options.threads or usable_cores()
+        self.threads = options.threads or usable_cores()
         self._inherited = replaces._running_encoder() if replaces else None
         self._lexicon = Once(lambda: Lexicon(self._inventory))
         self._catalogue = Once(lambda: Catalogue(self._space, options.wordnet))
@@ -76,14 +95,14 @@ class Model:
 
     def disambiguate(
         self,
-        text: Text | Sequence[str],
+        text: str | Sequence[str],
         targets: Iterable[TargetLike] | None = None,
         *,
         top_k: int = DEFAULT_TOP_K,
         min_confidence: float = 0.0,
         prior: float = 1.0,
         strict: bool = True,
-        modern: bool = False,
+        modern: bool = True,
         lang: str | None = None,
         translate: str | None = None,
     ) -> WordList:
@@ -95,15 +114,43 @@ class Model:
         gives a warning and not an error.
         """
         question = Question(top_k, min_confidence, prior, strict, None, modern, lang, translate)
-        return self.answer(text, targets, question)
+        return _words(*self.answer([Request(text, targets, question)]))
 
-    def answer(
-        self, text: Text | Sequence[str], targets: Iterable[TargetLike] | None, question: Question
-    ) -> WordList:
-        """`disambiguate`, for the routes."""
-        self._check_modern(question.modern)
-        catalogue = self._describer(question.translate)
-        return self._interpreter(question.lang).answer(text, targets, question, catalogue)
+    def answer(self, requests: Iterable[Request]) -> list[Answer | MetaSenseError]:
+        """Take many requests through the pipeline together. A bad one gets its error instead."""
+        answers: list[Answer | MetaSenseError] = []
+        waiting: dict[Pipeline, list[tuple[Answer, Segment]]] = defaultdict(list)
+        for request in requests:
+            check_wanted()
+            try:
+                catalogue, code = (
+                    self._describer(request.question.translate),
+                    self._code(request.question.lang),
+                )
+                pipeline = self._pipeline(code)
+                text, segments, complaints = pipeline.look_up(request)
+                warnings = self._warnings(
+                    code, text.plain_text, has_targets=request.targets is not None
+                )
+            except MetaSenseError as error:
+                answers.append(error)
+                continue
+            warnings += [Notice(code="target_passed_over", message=why) for why in complaints]
+            answers.append(
+                answer := Answer(text.source, catalogue, warnings, (), text.given_tokens)
+            )
+            if len(text) > 1:
+                answer.parts = _part_by_part(pipeline, segments)
+            else:
+                waiting[pipeline] += [(answer, segment) for segment in segments]
+        for pipeline, pairs in waiting.items():
+            for batch in in_batches(
+                pairs, lambda pair: len(pair[0].text), CHARACTERS_IN_A_BATCH, len(pairs)
+            ):
+                decided = pipeline.run([segment for _, segment in batch])
+                for (answer, _), decisions in zip(batch, decided, strict=True):
+                    answer.parts = [decisions]
+        return answers
 
     def disambiguate_many(
         self,
@@ -112,15 +159,21 @@ class Model:
         top_k: int = DEFAULT_TOP_K,
         min_confidence: float = 0.0,
         prior: float = 1.0,
-        modern: bool = False,
+        modern: bool = True,
         lang: str | None = None,
         translate: str | None = None,
     ) -> Iterator[WordList]:
-        """Stream each text's words in order, on every core, reading only a few texts ahead."""
+        """Stream each text's words in order, on every core, reading only a few batches ahead."""
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise InputError("texts must be a list of texts. For one text, call disambiguate.")
         question = Question(top_k, min_confidence, prior, True, None, modern, lang, translate)
-        return self.map(lambda text: self.answer(text, None, question), texts)
+        requests = (Request(text, None, question) for text in texts)
+        return map(_words, self.stream(requests))
+
+    def stream(self, requests: Iterable[Request]) -> Iterator[Answer | MetaSenseError]:
+        """Answer any number of requests in order, with a batch of them on each core."""
+        batches = in_batches(requests, Request.size, _CHARACTERS_AT_ONCE, _TEXTS_AT_ONCE)
+        return chain.from_iterable(map_in_threads(self.answer, batches, self.threads))
 
     def wic(
         self,
@@ -132,7 +185,7 @@ class Model:
         span2: tuple[int, int] | None = None,
         lemma: str | None = None,
         pos: str | None = None,
-        modern: bool = False,
+        modern: bool = True,
         lang: str | None = None,
         lang2: str | None = None,
         word2: str | None = None,
@@ -142,16 +195,21 @@ class Model:
 
         `sentence2` may be in another language, `lang2`, and have another word, `word2`.
         """
-        self._check_modern(modern)
         catalogue, codes = self._describer(translate), (self._code(lang), self._code(lang2 or lang))
         first, second = (
-            self._languages().interpreter(code) if any(codes) else self._english() for code in codes
+            self._languages().pipeline(code) if any(codes) else self._english() for code in codes
         )
         naming = other = {"word": word, "lemma": lemma, "pos": pos}
         if word2 or first is not second:
             other = {"word": word2, "pos": pos}
         sides = Side(first, sentence1, span1, naming), Side(second, sentence2, span2, other)
-        return compare(sides, Question(modern=modern), catalogue)
+        for text in (sentence1, sentence2):
+            check_text("a sentence", text)
+        texts = zip(codes, (sentence1, sentence2), strict=True)
+        warnings = [
+            one for code, text in texts for one in self._warnings(code, text, has_targets=True)
+        ]
+        return compare(sides, Question(modern=modern), catalogue, warnings)
 
     def neighbours(
         self,
@@ -161,11 +219,10 @@ class Model:
         pos: str | None = None,
         exclude: Literal["synset", "lemma"] | None = None,
         one_per_synset: bool = False,
-        modern: bool = False,
+        modern: bool = True,
         translate: str | None = None,
     ) -> list[Neighbour]:
         """The k senses nearest to a key or a name, without the sense's own synset or lemma."""
-        self._check_modern(modern)
         catalogue = self._describer(translate)
         found = self._nearest.to_sense(self._row(key), k, pos, exclude, one_per_synset, modern)
         return [catalogue.neighbour(*pair) for pair in found]
@@ -177,20 +234,16 @@ class Model:
         k: int = DEFAULT_K,
         *,
         one_per_synset: bool = False,
-        modern: bool = False,
+        modern: bool = True,
         lang: str | None = None,
         translate: str | None = None,
     ) -> list[Neighbour]:
         """The k senses of any lemma nearest to one use of a word, which WordNet need not have."""
-        self._check_modern(modern)
         catalogue, target = self._describer(translate), as_target(target)
-        interpreter, question = self._interpreter(lang), Question(modern=modern)
-        use = interpreter.one_use(text, target, "its `start` and `end`", question)
-        sense = interpreter.judge(catalogue).words(use, question)[0].sense
-        query, offensive = (
-            use.scores.matches.queries[0],
-            Usage.OFFENSIVE in (sense.usage if sense else ()),
-        )
+        pipeline, question = self._pipeline(self._code(lang)), Question(modern=modern)
+        decision, belief = read_use(pipeline, text, target, question, "its `start` and `end`")
+        query = belief.query
+        offensive = not decision.reason and self._inventory.is_offensive[decision.senses[0][0]]
         found = self._nearest.to_vector(query, k, target.pos, [], one_per_synset, modern, offensive)
         return [catalogue.neighbour(*pair) for pair in found]
 
@@ -203,20 +256,22 @@ class Model:
         lemma: str,
         pos: str | None = None,
         *,
-        modern: bool = False,
+        modern: bool = True,
         lang: str | None = None,
         translate: str | None = None,
     ) -> list[SenseDetails]:
         """A lemma's senses in dictionary order. An inflected form gives its base forms'."""
         check_text("lemma", lemma)
-        self._check_modern(modern)
         catalogue, wanted = self._describer(translate), parse_pos(pos) if pos else None
         if code := self._code(lang):
             foreign = self._languages().lexicon(code)
-            rows = foreign.inventory.english_rows[foreign.senses(lemma, wanted, modern)].tolist()
-        else:
-            rows = self._lexicon().senses(lemma, wanted, modern)
-        return list(map(catalogue.details, rows))
+            rows = list(map(foreign.inventory.space_row, foreign.senses(lemma, wanted, modern)))
+            meanings = (self._inventory.keys[row] for row in synset_meanings(rows, self._inventory))
+            return [
+                catalogue.details(row).model_copy(update={"meaning": meaning})
+                for row, meaning in zip(rows, meanings, strict=True)
+            ]
+        return list(map(catalogue.details, self._lexicon().senses(lemma, wanted, modern)))
 
     def related(
         self, key: str, kind: str | None = None, *, translate: str | None = None
@@ -229,9 +284,11 @@ class Model:
         """The other languages whose wordnets are on this machine, by code."""
         return self._languages().listing()
 
-    def map(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> Iterator[Answer]:
-        """Like `map`, and as lazy, in enough threads to keep this model's encoder busy."""
-        return map_in_threads(work, items, self._threads + 1)
+    def keep_to_one_thread(self, lang: str | None) -> None:
+        """For a process that is one of several workers, each with a core of its own."""
+        (
+            self._languages().scheduler() if self._code(lang) else self._scheduler()
+        ).keep_to_one_thread()
 
     def describe(self) -> StoreInfo:
         """What the store holds, and how it was made."""
@@ -257,7 +314,7 @@ class Model:
             self.disambiguate(_WARM_UP)
             spec, runtime = scheduler.encoder.spec, scheduler.encoder.runtime
             encoder = EncoderInfo(
-                name=spec.name, revision=spec.revision, runtime=runtime, threads=self._threads
+                name=spec.name, revision=spec.revision, runtime=runtime, threads=self.threads
             )
         return Summary(self.describe(), encoder, has_definitions, self._inventory.modern > 0)
 
@@ -274,7 +331,7 @@ class Model:
         running, self._inherited = self._inherited, None
         fits_fast = self._inventory.modern > 0
         return start_encoder(
-            self._reader, self._options, self._threads, running, offer_fast=fits_fast
+            self._reader, self._options, self.threads, running, offer_fast=fits_fast
         )
 
     def _running_encoder(self) -> Scheduler | None:
@@ -284,36 +341,34 @@ class Model:
         check_text("key", key)
         return self._inventory.resolve(key)
 
-    def _start_english(self) -> Interpreter:
+    def _start_english(self) -> Pipeline:
         # The encoder starts mostly outside the interpreter's lock, so the two overlap.
         with ThreadPoolExecutor(1) as pool:
             starting, lexicon = pool.submit(self._scheduler), self._lexicon()
             self._inventory.prepare()
-        tagger = Tagger(self._space, self._reader, lexicon, starting.result())
-        return Interpreter(tagger, lambda text, _: language_warnings(text))
+        scheduler = starting.result()
+        return Pipeline(
+            self._space, self._reader, lexicon, scheduler.encoder.cutter, scheduler.encode
+        )
 
     def _open_languages(self) -> "Languages":
         from metasense.app.engine.languages import Languages
 
-        return Languages(self._store, self._options, self._threads)
+        return Languages(self._store, self._options, self.threads, self._lexicon)
 
     def _code(self, lang: str | None) -> str | None:
         """None for English."""
         return None if lang is None or lang in ("", "en") else self._languages().code(lang)
 
-    def _interpreter(self, lang: str | None) -> Interpreter:
-        return (
-            self._languages().interpreter(code) if (code := self._code(lang)) else self._english()
-        )
+    def _pipeline(self, code: str | None) -> Pipeline:
+        return self._languages().pipeline(code) if code else self._english()
+
+    def _warnings(self, code: str | None, text: str, *, has_targets: bool) -> list[Notice]:
+        if code:
+            return self._languages().warnings(code, has_targets=has_targets)
+        return language_warnings(text)
 
     def _describer(self, translate: str | None) -> Catalogue:
         if not translate:
             return self._catalogue()
         return self._catalogue().translating(self._languages().translations(translate))
-
-    def _check_modern(self, modern: bool) -> None:
-        if modern and not self._inventory.modern:
-            raise InputError(
-                "The modern senses go only with the bundled sense space and today's readers. "
-                "Drop `modern`, or choose --model base."
-            )

@@ -3,8 +3,8 @@
 import numpy as np
 
 from metasense.app.engine.once import Once
-from metasense.app.engine.question import check_count
 from metasense.store.errors import InputError, UnknownSenseError
+from metasense.store.pipeline.request import check_count
 from metasense.store.senses.index import SenseIndex
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, parse_pos
 from metasense.store.senses.space import SenseSpace
@@ -47,7 +47,7 @@ class Nearest:
         left_out: list[int],
         distinct: bool,
         modern: bool,
-        offensive: bool,
+        offensive: bool | np.bool_,
     ) -> Found:
         """`distinct` keeps only the nearest sense of each synset. `offensive` lets slurs in."""
         check_count("k", k)

@@ -4,10 +4,10 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from metasense.app.engine.question import check_count
 from metasense.store.encoder.spec import Precision
 from metasense.store.errors import InputError
 from metasense.store.format.storage import BUNDLED_STORE, DEFAULT_MODEL, bundled_model
+from metasense.store.pipeline.request import check_count
 
 
 @dataclass(frozen=True)

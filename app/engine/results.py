@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from metasense.store.pipeline.decide import Reason
 from metasense.store.senses.inventory import Pos
 from metasense.store.senses.usage import Usage
 
@@ -18,7 +19,7 @@ class Result(BaseModel):
 
 
 class Sense(Result):
-    """One meaning of one lemma."""
+    """One sense of one lemma."""
 
     key: str = Field(examples=["bank%1:17:01::"])
     lemma: str = Field(examples=["bank"])
@@ -32,6 +33,14 @@ class Sense(Result):
     synonyms: list[str] = Field(description="The synset's other lemmas; slurs only beside a slur.")
     inventory: str = Field(description="What the key belongs to.", examples=["WordNet 3.0"])
     usage: list[Usage] = Field([], description="How the word is regarded in this sense.")
+    meaning: str = Field(
+        default_factory=lambda fields: fields["key"],
+        description="The first key of the senses that a reader would not tell from this one.",
+        examples=["bank%1:17:01::"],
+    )
+    ili: str | None = Field(
+        None, description="Its id in the Interlingual Index.", examples=["i85041"]
+    )
     translations: list[str] | None = Field(
         None, description="Its synset's lemmas in the language `translate`.", exclude_if=_is_absent
     )
@@ -66,21 +75,14 @@ class RelatedSense(Sense):
 
 class ScoredSense(Sense):
     confidence: float = Field(description="The probability that this sense is the right one.")
+    meaning_confidence: float = Field(
+        default_factory=lambda fields: fields["confidence"],
+        description="The probability that one of the senses of its `meaning` is the right one.",
+    )
 
 
 class Neighbour(Sense):
     similarity: float = Field(description="The cosine of the two vectors.")
-
-
-class Reason(StrEnum):
-    """Why a word has no sense."""
-
-    NOT_IN_INVENTORY = "not_in_inventory"
-    WRONG_POS = "wrong_pos"
-    NAME = "name"
-    FUNCTION_WORD = "function_word"
-    LOW_CONFIDENCE = "low_confidence"
-    NO_SENSE_FITS = "no_sense_fits"
 
 
 class WordSpan(Result):
@@ -110,6 +112,7 @@ class Word(Result):
     spans: list[WordSpan] = Field(
         [], description="Every part. Of a split phrase, `start` and `end` are the first's."
     )
+    sentence: WordSpan | None = Field(None, description="The sentence that holds it.")
     tokens: list[int] | None = Field(
         default=None, description="Which of the request's `tokens` it is.", exclude_if=_is_absent
     )

@@ -1,30 +1,28 @@
-"""Share the encoder fairly: every text waits in one line, a few windows at a time."""
+"""Share the encoder fairly: every text waits in one line, a few calls at a time."""
 
-import atexit
 import contextvars
 import os
-import queue
 import threading
 import time
-import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 import numpy as np
 
-from metasense.app.engine.once import Once
 from metasense.store.encoder.encoder import Encoder
 from metasense.store.encoder.spec import Runtime
 
 Item = TypeVar("Item")
-Answer = TypeVar("Answer")
+Result = TypeVar("Result")
 
-_CUDA_PIECES_IN_A_BATCH = 16_384
-_CUDA_WINDOWS_AHEAD = 64
+#: ONNX Runtime is quickest on small calls, and a GPU on large ones.
+_PIECES_IN_A_CALL = {Runtime.TORCH_CPU: 2048, Runtime.TORCH_CUDA: 16_384}
+_PIECES_IN_AN_ONNX_CALL = 192
 
 
 class AbandonedError(Exception):
@@ -50,28 +48,11 @@ def check_wanted() -> None:
         raise AbandonedError
 
 
-@dataclass
-class _Job:
-    window: np.ndarray
-    ticket: Ticket
-    states: Future[np.ndarray] = field(default_factory=Future)
-
-
-_Line = queue.SimpleQueue[_Job | None]
-#: Each with its process, since a forked child has no thread to finish its parent's.
-_unfinished: dict[Future[np.ndarray], int] = {}
-
-
-@atexit.register
-def _finish_windows() -> None:
-    """A thread that is still in the encoder when Python ends would abort the process."""
-    wait([states for states, process in _unfinished.copy().items() if process == os.getpid()])
-
-
 def in_order(
-    submit: Callable[[Item], Future[Answer]], items: Iterable[Item], ahead: int
-) -> Iterator[Answer]:
-    pending: deque[Future[Answer]] = deque()
+    submit: Callable[[Item], Future[Result]], items: Iterable[Item], ahead: int
+) -> Iterator[Result]:
+    """Yield the items' results in order, with at most `ahead` of them under way."""
+    pending: deque[Future[Result]] = deque()
     for item in items:
         check_wanted()
         pending.append(submit(item))
@@ -82,83 +63,90 @@ def in_order(
 
 
 def map_in_threads(
-    work: Callable[[Item], Answer], items: Iterable[Item], threads: int
-) -> Iterator[Answer]:
-    """Like `map`, and as lazy: only a few items are taken before their answers are."""
+    work: Callable[[Item], Result], items: Iterable[Item], threads: int
+) -> Iterator[Result]:
+    """Work like `map`, and as lazily: only a few items are taken before their results are."""
     with ThreadPoolExecutor(threads) as pool:
         yield from in_order(
             lambda item: pool.submit(contextvars.copy_context().run, work, item), items, 2 * threads
         )
 
 
-def _work(encoder: Encoder, line: _Line, budget: int) -> None:
-    while (job := line.get()) is not None:
-        jobs, pieces = [job], len(job.window)
-        # Only a lone worker has a budget, so nobody can empty the line behind its back.
-        while pieces < budget and not line.empty():
-            if (more := line.get()) is None:
-                line.put(None)
-                break
-            jobs.append(more)
-            pieces += len(more.window)
-        _run(encoder, jobs)
+def in_batches(
+    items: Iterable[Item], size_of: Callable[[Item], int], size: int, count: int
+) -> Iterator[list[Item]]:
+    """Group items in order. A group ends once it reaches the `size` or the `count`."""
+    batch, total = [], 0
+    for item in items:
+        batch.append(item)
+        if (total := total + size_of(item)) >= size or len(batch) >= count:
+            yield batch
+            batch, total = [], 0
+    if batch:
+        yield batch
 
 
-def _run(encoder: Encoder, jobs: list[_Job]) -> None:
-    wanted = []
-    for job in jobs:
-        if job.ticket.abandoned.is_set():
-            job.states.set_exception(AbandonedError())
-        else:
-            wanted.append(job)
-    started = time.perf_counter()
-    try:
-        encoded = encoder.encode([job.window for job in wanted])
-    except Exception as error:  # It belongs to the waiting callers; the worker must live on.
-        for job in wanted:
-            job.states.set_exception(error)
-        return
-    seconds = time.perf_counter() - started
-    for job, states in zip(wanted, encoded, strict=True):
-        job.ticket.encoder_seconds.append(seconds / len(wanted))
-        job.states.set_result(states)
+class _Threads:
+    """One process's encoder threads. Threads do not survive a fork, so a child makes its own."""
 
-
-def _start(encoder: Encoder, workers: int, budget: int) -> _Line:
-    line: _Line = queue.SimpleQueue()
-    for _ in range(workers):
-        threading.Thread(target=_work, args=(encoder, line, budget), daemon=True).start()
-    return line
-
-
-def _dismiss(lines: dict[int, Once[_Line]], workers: int) -> None:
-    if line := lines.get(os.getpid()):
-        for _ in range(workers):
-            line().put(None)
+    def __init__(self, count: int) -> None:
+        self.count = count
+        self.pool = ThreadPoolExecutor(count, "encoder")
+        #: One for each caller that is encoding or waiting to.
+        self.callers: set[object] = set()
 
 
 class Scheduler:
-    """On a CPU each thread encodes one window at a time. On CUDA one thread fills batches."""
+    """On a CPU each thread makes one encoder call at a time. For torch there is one thread."""
 
     def __init__(self, encoder: Encoder, threads: int) -> None:
         self.encoder = encoder
-        batching = encoder.runtime.wants_batches
-        workers, budget = (1, _CUDA_PIECES_IN_A_BATCH) if batching else (threads, 0)
-        self._ahead = _CUDA_WINDOWS_AHEAD if encoder.runtime is Runtime.TORCH_CUDA else threads + 1
-        self._start = partial(_start, encoder, workers, budget)
-        # Threads do not survive a fork, so each process starts its own line.
-        self._lines: dict[int, Once[_Line]] = {}
-        weakref.finalize(self, _dismiss, self._lines, workers).atexit = False
+        self._count = 1 if encoder.runtime.wants_batches else threads
+        self._threads: dict[int, _Threads] = {}
 
-    def encode(self, windows: Sequence[np.ndarray]) -> Iterator[np.ndarray]:
-        ticket = current_ticket.get() or Ticket()
-        line = self._lines.setdefault(os.getpid(), Once(self._start))()
+    def keep_to_one_thread(self) -> None:
+        """For a process that is one of several workers, each with a core."""
+        self._threads[os.getpid()] = _Threads(1)
 
-        def submit(window: np.ndarray) -> Future[np.ndarray]:
-            job = _Job(window, ticket)
-            line.put(job)  # First, so that Ctrl-C cannot leave a job that never ends.
-            _unfinished[job.states] = os.getpid()
-            job.states.add_done_callback(_unfinished.pop)
-            return job.states
+    def _calls(self, windows: Sequence[np.ndarray]) -> list[list[int]]:
+        """Group the windows. On ONNX Runtime only windows of one length share a call, so nothing
+        is padded and a window's states do not depend on the others."""
+        runtime, sizes, calls = self.encoder.runtime, list(map(len, windows)), list[list[int]]()
+        budget = _PIECES_IN_A_CALL.get(runtime, _PIECES_IN_AN_ONNX_CALL)
+        for at in sorted(range(len(windows)), key=sizes.__getitem__):
+            alike = calls and (runtime.wants_batches or sizes[calls[-1][0]] == sizes[at])
+            if alike and (len(calls[-1]) + 1) * sizes[at] <= budget:
+                calls[-1].append(at)
+            else:
+                calls.append([at])
+        return calls
 
-        return in_order(submit, windows, self._ahead)
+    def _call(
+        self, windows: Sequence[np.ndarray], ticket: Ticket, chosen: list[int]
+    ) -> list[tuple[int, np.ndarray]]:
+        if ticket.abandoned.is_set():
+            raise AbandonedError
+        started = time.perf_counter()
+        states = self.encoder.encode([windows[at] for at in chosen])
+        ticket.encoder_seconds.append(time.perf_counter() - started)
+        return list(zip(chosen, states, strict=True))
+
+    def encode(self, windows: Sequence[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
+        """Yield each window's index and states."""
+        if (threads := self._threads.get(os.getpid())) is None:
+            threads = self._threads.setdefault(os.getpid(), _Threads(self._count))
+        call = partial(self._call, windows, current_ticket.get() or Ticket())
+        calls, caller = self._calls(windows), object()
+        threads.callers.add(caller)
+        try:
+            # Handing a few short windows to another thread would cost more than it gains. But a
+            # daemon thread that is in the encoder when Python ends would abort the process.
+            is_small = threads.count == 1 or sum(map(len, windows)) <= _PIECES_IN_AN_ONNX_CALL
+            has_a_core = len(threads.callers) <= threads.count
+            if is_small and has_a_core and not threading.current_thread().daemon:
+                yield from chain.from_iterable(map(call, calls))
+            else:
+                submit = partial(threads.pool.submit, call)
+                yield from chain.from_iterable(in_order(submit, calls, threads.count + 1))
+        finally:
+            threads.callers.discard(caller)

@@ -4,8 +4,8 @@ from typing import Any
 
 from fastapi import Request
 
-from metasense.app.engine.question import TooLargeError
 from metasense.app.http.service import service_of
+from metasense.store.pipeline.request import TooLargeError
 
 #: No object of the API has nearly so many.
 _MOST_FIELDS = 32

@@ -9,11 +9,11 @@ from fastapi.exceptions import RequestValidationError
 from pydantic import ValidationError
 from starlette.exceptions import HTTPException
 
-from metasense.app.engine.question import TooLargeError
-from metasense.app.engine.reading.targets import describe_faults
 from metasense.app.engine.scheduler import AbandonedError
 from metasense.app.http.schemas import Problem, Refusal
 from metasense.store.errors import InputError, MetaSenseError, NoEncoderError, UnknownSenseError
+from metasense.store.pipeline.request import TooLargeError
+from metasense.store.pipeline.targets import describe_faults
 
 CLIENT_GONE = 499
 _CODES = {400: "invalid_request", 408: "too_slow", 413: "too_large", 429: "overloaded"}

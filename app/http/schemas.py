@@ -5,8 +5,6 @@ from typing import Annotated, Any, Self
 from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validator
 
 from metasense.app.engine.model import DEFAULT_K
-from metasense.app.engine.question import DEFAULT_TOP_K
-from metasense.app.engine.reading.targets import PosSpelling, Span, Target, Term
 from metasense.app.engine.results import (
     Comparison,
     Neighbour,
@@ -16,6 +14,8 @@ from metasense.app.engine.results import (
     Word,
 )
 from metasense.app.engine.summary import EncoderInfo, LanguageInfo, StoreInfo
+from metasense.store.pipeline.request import DEFAULT_TOP_K
+from metasense.store.pipeline.targets import PosSpelling, Span, Target, Term
 
 # Any constraint makes pydantic refuse a lone surrogate, which could not be sent back as JSON.
 Text = Annotated[str, Field(min_length=0)]
@@ -34,14 +34,14 @@ def _request(*examples: dict[str, Any]) -> ConfigDict:
     return ConfigDict(extra="forbid", json_schema_extra={"examples": list(examples)})
 
 
-MODERN = "Lets the bundled modern senses be answers."
+MODERN = "False keeps the bundled modern senses out, so that every key is WordNet's."
 LANG = "The language, as a code such as `it`. English by default."
 TRANSLATE = "A language to give each sense's `translations` in."
 ONE_PER_SYNSET = "Gives only the nearest sense of each synset."
 
 
 class _TextRequest(BaseModel):
-    modern: bool = Field(False, strict=True, description=MODERN)
+    modern: bool = Field(True, strict=True, description=MODERN)
     lang: LanguageCode | None = Field(None, description=LANG)
     translate: LanguageCode | None = Field(None, description=TRANSLATE)
 
@@ -170,6 +170,6 @@ class Info(BaseModel):
     store: StoreInfo
     encoder: EncoderInfo | None = Field(description="Null for a store that cannot read text.")
     definitions: bool
-    modern: bool = Field(description="Whether requests may ask for the modern senses.")
+    modern: bool = Field(description="Whether the store has the modern senses.")
     languages: dict[str, LanguageInfo] = Field(description="The other wordnets on this machine.")
     limits: dict[str, int]

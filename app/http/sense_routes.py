@@ -5,11 +5,11 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Path, Query, Request
 
 from metasense.app.engine.model import DEFAULT_K
-from metasense.app.engine.reading.targets import LONGEST_WORD
 from metasense.app.engine.results import Relation, SenseDetails
 from metasense.app.http import schemas
 from metasense.app.http.refusals import documented
 from metasense.app.http.service import service_of
+from metasense.store.pipeline.targets import LONGEST_WORD
 
 router = APIRouter(tags=["Senses"], responses=documented(401, 404, 422))
 
@@ -30,7 +30,7 @@ def senses(
     request: Request,
     lemma: Annotated[str, Query(min_length=1, max_length=LONGEST_WORD, examples=["bank"])],
     pos: PosFilter = "",
-    modern: Modern = False,
+    modern: Modern = True,
     lang: Annotated[str, Query(max_length=35, description=schemas.LANG)] = "",
     translate: Translate = "",
 ) -> schemas.Senses:
@@ -52,7 +52,7 @@ def neighbours(
         Literal["synset", "lemma", ""], Query(description="Leave out the sense's own.")
     ] = "",
     one_per_synset: Annotated[bool, Query(description=schemas.ONE_PER_SYNSET)] = False,
-    modern: Modern = False,
+    modern: Modern = True,
     translate: Translate = "",
 ) -> schemas.SenseNeighbours:
     """Find the senses nearest in meaning. Also spelled `neighbors`."""

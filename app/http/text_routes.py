@@ -1,26 +1,25 @@
 """The routes that run the encoder, and so pass through the queue."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel
 
 from metasense.app.engine.model import Model
-from metasense.app.engine.question import Question, TooLargeError
 from metasense.app.engine.results import Comparison
-from metasense.app.engine.scheduler import AbandonedError
+from metasense.app.engine.scheduler import map_in_threads
 from metasense.app.http import schemas
 from metasense.app.http.refusals import REFUSED, documented, explain
 from metasense.app.http.service import Service, service_of
+from metasense.store.errors import MetaSenseError
+from metasense.store.pipeline.request import Question, TooLargeError
+from metasense.store.pipeline.request import Request as TextRequest
 
 router = APIRouter(tags=["Text"], responses=documented(400, 401, 413, 422, 429))
 
-_OF_EVERY_TEXT = ("modern", "lang", "translate")
+_CHARACTERS_IN_A_SHORT_TEXT = 1000
 
 Body = TypeVar("Body", schemas.DisambiguateRequest, schemas.WicRequest)
-Answer = TypeVar("Answer", bound=BaseModel)
 
 
 def _check_size(what: str, size: int, limit: int) -> None:
@@ -40,40 +39,49 @@ def _check(
         service.check_count("k", body.k)
 
 
-def _words(model: Model, body: schemas.DisambiguateRequest, spare_senses: int) -> schemas.Words:
+def _text_request(body: schemas.DisambiguateRequest, spare_senses: int) -> TextRequest:
     """A long text may have a long answer; a short one may not have a huge one."""
-    most_senses = spare_senses + body.characters
-    asked = body.model_dump(include={"top_k", "min_confidence", "prior", *_OF_EVERY_TEXT})
-    question = Question(most_senses=most_senses, **asked)
-    words = model.answer(body.tokens or body.text or "", body.targets, question)
-    return schemas.Words(words=words, warnings=words.warnings)
+    question = Question(
+        body.top_k,
+        body.min_confidence,
+        body.prior,
+        most_senses=spare_senses + body.characters,
+        modern=body.modern,
+        lang=body.lang,
+        translate=body.translate,
+    )
+    return TextRequest(body.tokens or body.text or "", body.targets, question)
 
 
-def _comparison(model: Model, body: schemas.WicRequest) -> Comparison:
+def _words_json(model: Model, request: TextRequest) -> bytes:
+    if isinstance(answer := model.answer([request])[0], MetaSenseError):
+        raise answer
+    return answer.json()
+
+
+def _comparison_json(model: Model, body: schemas.WicRequest) -> bytes:
     span1, span2 = ((span.start, span.end) if span else None for span in (body.span1, body.span2))
-    return model.wic(span1=span1, span2=span2, **body.model_dump(exclude={"span1", "span2"}))
+    asked = body.model_dump(exclude={"span1", "span2"})
+    return model.wic(span1=span1, span2=span2, **asked).model_dump_json().encode()
 
 
-def _batch(
-    service: Service,
-    items: Sequence[Any],
-    kind: type[Body],
-    answer: Callable[[Model, Body], Answer],
-) -> Callable[[], list[Answer | schemas.Refusal]]:
-    _check_size("items", len(items), service.settings.limits.max_items)
-    model = service.model
-
-    def one(item: Any) -> Answer | schemas.Refusal:
+def _checked_items(
+    service: Service, items: Sequence[Any], kind: type[Body]
+) -> Iterator[Body | Exception]:
+    for item in items:
         try:
-            body = kind.model_validate(item)
-            _check(body, service)
-            return answer(model, body)
-        except AbandonedError:
-            raise
+            _check(body := kind.model_validate(item), service)
+            yield body
         except REFUSED as error:
-            return schemas.Refusal(error=explain(error)[1])
+            yield error
 
-    return lambda: list(model.map(one, items))
+
+def _refusal_json(error: Exception) -> bytes:
+    return schemas.Refusal(error=explain(error)[1]).model_dump_json().encode()
+
+
+def _results_json(results: Iterable[bytes]) -> bytes:
+    return b'{"results":[%b]}' % b",".join(results)
 
 
 @router.post("/disambiguate", response_model=schemas.Words)
@@ -81,8 +89,12 @@ async def disambiguate(body: schemas.DisambiguateRequest, request: Request) -> R
     """Give the sense of each target, or of every content word, in text order."""
     service = service_of(request)
     _check(body, service)
-    spare = service.settings.limits.max_senses
-    return await service.admission.run(request, lambda: _words(service.model, body, spare))
+    asked = _text_request(body, service.settings.limits.max_senses)
+    # Another language may have to be loaded first, which must not hold up the others of a batch.
+    is_short = body.characters + len(body.targets or ()) <= _CHARACTERS_IN_A_SHORT_TEXT
+    if is_short and not (body.lang or body.translate):
+        return await service.admission.run_together(asked)
+    return await service.admission.run(request, lambda: _words_json(service.model, asked))
 
 
 @router.post("/wic", response_model=Comparison)
@@ -90,7 +102,7 @@ async def wic(body: schemas.WicRequest, request: Request) -> Response:
     """Say whether a word means the same in two sentences."""
     service = service_of(request)
     _check(body, service)
-    return await service.admission.run(request, lambda: _comparison(service.model, body))
+    return await service.admission.run(request, lambda: _comparison_json(service.model, body))
 
 
 @router.post("/search", response_model=schemas.Neighbours)
@@ -98,9 +110,11 @@ async def search(body: schemas.SearchRequest, request: Request) -> Response:
     """Find the senses nearest to one use of a word, in the whole inventory."""
     service = service_of(request)
     _check(body, service)
-    return await service.admission.run(
-        request, lambda: schemas.Neighbours(neighbours=service.model.search(**dict(body)))
-    )
+
+    def work() -> str:
+        return schemas.Neighbours(neighbours=service.model.search(**dict(body))).model_dump_json()
+
+    return await service.admission.run(request, work)
 
 
 @router.post("/disambiguate/batch", response_model=schemas.WordsBatch)
@@ -108,14 +122,36 @@ async def disambiguate_batch(body: schemas.DisambiguateBatch, request: Request) 
     """One result or one error for each item."""
     service = service_of(request)
     spare = service.settings.limits.max_senses // max(1, len(body.items))
-    answer = partial(_words, spare_senses=spare)
-    results = _batch(service, body.items, schemas.DisambiguateRequest, answer)
-    return await service.admission.run(request, lambda: schemas.WordsBatch(results=results()))
+
+    def work() -> bytes:
+        items = list(_checked_items(service, body.items, schemas.DisambiguateRequest))
+        sound = (_text_request(item, spare) for item in items if not isinstance(item, Exception))
+        answers = service.model.stream(sound)
+        results = (item if isinstance(item, Exception) else next(answers) for item in items)
+        return _results_json(
+            _refusal_json(one) if isinstance(one, Exception) else one.json() for one in results
+        )
+
+    return await service.admission.run(request, work)
 
 
 @router.post("/wic/batch", response_model=schemas.ComparisonBatch)
 async def wic_batch(body: schemas.WicBatch, request: Request) -> Response:
     """One result or one error for each item."""
     service = service_of(request)
-    results = _batch(service, body.items, schemas.WicRequest, _comparison)
-    return await service.admission.run(request, lambda: schemas.ComparisonBatch(results=results()))
+    model = service.model
+
+    def one(item: schemas.WicRequest | Exception) -> bytes:
+        try:
+            return (
+                _refusal_json(item)
+                if isinstance(item, Exception)
+                else _comparison_json(model, item)
+            )
+        except MetaSenseError as error:
+            return _refusal_json(error)
+
+    items = _checked_items(service, body.items, schemas.WicRequest)
+    return await service.admission.run(
+        request, lambda: _results_json(map_in_threads(one, items, model.threads + 1))
+    )

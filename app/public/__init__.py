@@ -23,7 +23,6 @@ from metasense.store.errors import (
 
 if TYPE_CHECKING:
     from metasense.app.engine.model import Model
-    from metasense.app.engine.reading.targets import Target
     from metasense.app.engine.results import (
         Comparison,
         Neighbour,
@@ -33,6 +32,7 @@ if TYPE_CHECKING:
         SenseDetails,
         Word,
     )
+    from metasense.store.pipeline.targets import Target
 
 __all__ = [
     "Comparison",
@@ -90,5 +90,7 @@ def __getattr__(name: str) -> Any:
     """Load the classes on first use, so that `import metasense` is quick."""
     if name not in __all__:
         raise AttributeError(f"module 'metasense' has no attribute {name!r}")
-    module = {"Model": "model", "Target": "reading.targets"}.get(name, "results")
-    return getattr(importlib.import_module(f"metasense.app.engine.{module}"), name)
+    modules = {"Model": "app.engine.model", "Target": "store.pipeline.targets"}
+    return getattr(
+        importlib.import_module(f"metasense.{modules.get(name, 'app.engine.results')}"), name
+    )

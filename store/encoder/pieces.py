@@ -8,7 +8,7 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from metasense.store.encoder.hub import damaged_file
-from metasense.store.text.prose import PlainText
+from metasense.store.lang.prose import PlainText
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,15 @@ class Pieces:
         kept = np.sort(np.argsort(distances, kind="stable")[: max(most, len(firsts))])
         return Pieces(self.ids[kept], self.starts[kept], self.ends[kept])
 
-    def sentence_bounds(self, sentence_starts: Sequence[int]) -> np.ndarray:
-        """Rising piece indices from 0 to the end, with a sentence between each two."""
-        firsts = np.searchsorted(self.starts, np.array(sentence_starts, np.int64))
-        return np.unique(np.concatenate([[0], firsts, [len(self)]]))
+    @staticmethod
+    def joined(parts: Sequence["Pieces"], shifts: np.ndarray) -> "Pieces":
+        """Lay several texts' pieces end to end, moving each text's offsets by its shift."""
+        moved = shifts.repeat(list(map(len, parts)))
+        return Pieces(
+            np.concatenate([part.ids for part in parts]),
+            np.concatenate([part.starts for part in parts]) + moved,
+            np.concatenate([part.ends for part in parts]) + moved,
+        )
 
 
 class PieceCutter:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from metasense.store.format.reader import Reader
+from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.space import SenseSpace
 
 

@@ -7,7 +7,7 @@ names that it does not know, so a part that may be absent needs no new version.
 import json
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,8 @@ from metasense.store.arrays import unit
 from metasense.store.encoder.own_weights import OwnWeights, quantised
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.format.hdf5 import Arrays
-from metasense.store.format.reader import Reader
-from metasense.store.scoring.contexts import Reading
-from metasense.store.scoring.heads import (
+from metasense.store.pipeline.encode import Reading
+from metasense.store.pipeline.heads import (
     Classifier,
     ContextHead,
     PhraseHead,
@@ -27,11 +26,12 @@ from metasense.store.scoring.heads import (
     WordClass,
     WordClassHead,
 )
+from metasense.store.pipeline.reader import Reader, TranslationSettings
+from metasense.store.pipeline.windows import WindowSizes
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.space import SenseSpace, SourceRecord, space_id
 from metasense.store.senses.taught import Taught
 from metasense.store.senses.vectors import SenseVectors
-from metasense.store.text.windows import WindowSizes
 
 FORMAT_VERSION = 2
 
@@ -197,6 +197,7 @@ def write_reader(name: str, reader: Reader, group: Group) -> None:
             "noun_phrase": phrases.sure_noun,
             "least_confidence": reader.least_confidence,
         },
+        "translation": asdict(reader.translation),
         "about": reader.about,
     }
     group.put(header=as_json(header), reference=reader.reference)
@@ -210,8 +211,7 @@ def write_reader(name: str, reader: Reader, group: Group) -> None:
         short_text_factors=context.short_text_factors,
     )
     (group / "weights").put(**encoder.own.arrays)
-    if reader.absence_head:
-        _write_classifier(reader.absence_head, group / "absence")
+    _write_classifier(reader.absence_head, group / "absence")
     _write_classifier(classes.classifier, group / "word_classes")
     _write_classifier(phrases.classifier, group / "phrases/classifier")
     (group / "phrases").put(log_odds=phrases.log_odds)
@@ -219,8 +219,13 @@ def write_reader(name: str, reader: Reader, group: Group) -> None:
     _write_classifier(reader.wic_head.without_senses, group / "wic/without_senses")
 
 
-def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
-    """A reader that names no space belongs to the one in its file."""
+def reader_groups(root: Group) -> list[Group]:
+    numbers = {int(name.split("/")[1]) for name in root.arrays if name.startswith("readers/")}
+    return [root / "readers" / at for at in sorted(numbers)]
+
+
+def read_reader(group: Group, own_space: str) -> tuple[str, Reader]:
+    """A reader that names no space belongs to `own_space`, the one in its file."""
     header, context = group.json("header"), group / "context"
     encoder, windows, thresholds = header["encoder"], header["windows"], header["thresholds"]
     return header["name"], Reader(
@@ -242,32 +247,33 @@ def read_reader(group: Group, own_space: str | None) -> tuple[str, Reader]:
             context["temperature"],
             context["cue_weights"],
             context["prior"],
-            context.members().get("short_text_factors", np.empty((0, 2), np.float32)),
+            context["short_text_factors"],
         ),
         class_head=WordClassHead(
             _read_classifier(group / "word_classes"),
             tuple(map(WordClass, header["word_classes"])),
             thresholds["least_class_probability"],
             thresholds["function_word"],
-            thresholds.get("likely_function_word"),
-            thresholds.get("name", 0.0),
-            thresholds.get("bare_capital_odds", 1.0),
-            thresholds.get("sense_evidence", 0.0),
-            thresholds.get("opening_name", 0.0),
+            thresholds["likely_function_word"],
+            thresholds["name"],
+            thresholds["bare_capital_odds"],
+            thresholds["sense_evidence"],
+            thresholds["opening_name"],
         ),
         phrase_head=PhraseHead(
             _read_classifier(group / "phrases/classifier"),
             group["phrases/log_odds"],
             thresholds["phrase"],
-            thresholds.get("particle"),
-            thresholds.get("idiom"),
-            thresholds.get("noun_phrase"),
+            thresholds["particle"],
+            thresholds["idiom"],
+            thresholds["noun_phrase"],
         ),
         wic_head=WicHead(
             _read_classifier(group / "wic/with_senses"),
             _read_classifier(group / "wic/without_senses"),
         ),
         about=header["about"],
-        absence_head=_read_classifier(group / "absence") if "absence/bias" in group else None,
-        least_confidence=thresholds.get("least_confidence", 0.0),
+        absence_head=_read_classifier(group / "absence"),
+        least_confidence=thresholds["least_confidence"],
+        translation=TranslationSettings(**header["translation"]),
     )

@@ -1,7 +1,17 @@
-"""Lay a format 1 store out as format 2, in memory. The file stays as it is."""
+"""Bring an older store up to date, in memory. The file stays as it is.
+
+No other code knows what an older store lacks.
+"""
+
+from dataclasses import asdict
+
+import numpy as np
 
 from metasense.store.format.hdf5 import Arrays
-from metasense.store.format.layout import Group, as_json
+from metasense.store.format.layout import Group, as_json, reader_groups
+from metasense.store.pipeline.candidates import CUE_COUNT
+from metasense.store.pipeline.heads import NEVER_ABSENT
+from metasense.store.pipeline.reader import TranslationSettings
 
 #: What format 1 left to the code. These are that release's values, and never change.
 _IMPLIED = {
@@ -12,7 +22,7 @@ _IMPLIED = {
 _IMPLIED_WINDOWS = {"longest": 256, "margin": 32}
 
 
-def from_format_1(old: Arrays) -> Arrays:
+def _from_format_1(old: Arrays) -> Arrays:
     header = Group(old).json("header")
     new = {
         name.replace("tagging", "readers/0", 1)
@@ -31,3 +41,29 @@ def from_format_1(old: Arrays) -> Arrays:
         new["readers/0/header"] = as_json(_IMPLIED | reader)
     space = {"inventory": header["inventory"], "sources": header["sources"], "about": about}
     return new | {"space/header": as_json(space)}
+
+
+def _complete_reader(group: Group) -> None:
+    """Give a reader the parts that it lacks, with values that change nothing."""
+    header = group.json("header")
+    given = {name: value for name, value in header["thresholds"].items() if value is not None}
+    neutral = {"name": 0.0, "bare_capital_odds": 1.0, "sense_evidence": 0.0, "opening_name": 0.0}
+    neutral |= {"likely_function_word": given["function_word"], "least_confidence": 0.0}
+    neutral |= dict.fromkeys(["particle", "idiom", "noun_phrase"], given["phrase"])
+    header = {"translation": asdict(TranslationSettings())} | header
+    group.put(header=as_json(header | {"thresholds": neutral | given}))
+    context = group / "context"
+    context.put(
+        cue_weights=np.pad(context["cue_weights"], (0, CUE_COUNT - len(context["cue_weights"])))
+    )
+    if "short_text_factors" not in context:
+        context.put(short_text_factors=np.empty((0, 2), np.float32))
+    if "absence/bias" not in group:
+        (group / "absence").put(**asdict(NEVER_ABSENT))
+
+
+def up_to_date(version: int, arrays: Arrays) -> Group:
+    root = Group(_from_format_1(arrays) if version == 1 else dict(arrays))
+    for reader in reader_groups(root):
+        _complete_reader(reader)
+    return root

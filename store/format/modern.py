@@ -8,7 +8,7 @@ import numpy as np
 from metasense.store.format import layout
 from metasense.store.format.contents import Store
 from metasense.store.format.hdf5 import read_arrays, write_arrays
-from metasense.store.format.storage import BUNDLED
+from metasense.store.senses.bundled import BUNDLED
 from metasense.store.senses.space import SenseSpace, SourceRecord
 
 MODERN_FILE = BUNDLED / "modern.h5"
@@ -30,10 +30,9 @@ def write_supplement(added: SenseSpace, path: Path) -> None:
 
 
 def with_modern_senses(store: Store) -> Store:
-    """They fit the bundled space alone, and a reader that can say that no sense fits."""
+    """Add the modern senses to a store that reads text, if its space is the bundled one."""
     space, inventory = store.space, store.space.inventory
-    can_abstain = [reader.absence_head is not None for reader in store.readers.values()]
-    if not (inventory.first_own and can_abstain and all(can_abstain)):
+    if not (inventory.first_own and store.readers):
         return store
     arrays = read_arrays(MODERN_FILE, layout.FORMAT_VERSION).arrays
     if (modern := layout.read_space(layout.Group(arrays) / "supplement")).id != space.id:

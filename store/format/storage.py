@@ -8,11 +8,11 @@ from metasense.store.format import layout
 from metasense.store.format.contents import Store
 from metasense.store.format.hdf5 import read_arrays, write_arrays
 from metasense.store.format.layout import FORMAT_VERSION, Group
-from metasense.store.format.migration import from_format_1
-from metasense.store.format.reader import Reader
+from metasense.store.format.migration import up_to_date
+from metasense.store.pipeline.reader import Reader
+from metasense.store.senses.bundled import BUNDLED
 from metasense.store.senses.space import SenseSpace
 
-BUNDLED = Path(__file__).parents[1] / "bundled"
 BUNDLED_SPACE = BUNDLED / "default.h5"
 ENGLISH_MODELS = ("fast", "base", "large")
 MODELS = (*ENGLISH_MODELS, "multilingual")
@@ -47,7 +47,7 @@ def _fitted(reader: Reader, space: SenseSpace, called: str) -> Reader:
 
 def _read(path: Path) -> Store:
     version, arrays, digest = read_arrays(path, FORMAT_VERSION)
-    root = Group(from_format_1(arrays) if version == 1 else arrays)
+    root = up_to_date(version, arrays)
     if "space/header" in root:
         space = layout.read_space(root / "space")
     elif "readers/0/header" in root:
@@ -55,8 +55,8 @@ def _read(path: Path) -> Store:
     else:
         raise ValueError("it holds neither a sense space nor a reader")
     readers: dict[str, Reader] = {}
-    for at in sorted({int(n.split("/")[1]) for n in root.arrays if n.startswith("readers/")}):
-        name, reader = layout.read_reader(root / "readers" / at, space.id)
+    for group in layout.reader_groups(root):
+        name, reader = layout.read_reader(group, space.id)
         readers[name] = _fitted(reader, space, f"The reader {name!r} of {path}")
     return Store(space, readers, digest)
 
@@ -84,9 +84,8 @@ def bundled_model(name: str) -> Path:
 
 def bundled_reader(path: Path, space: SenseSpace) -> Reader:
     """A bundled reader fits the bundled space, and any that a glossary has made of it."""
-    _, reader = layout.read_reader(
-        Group(read_arrays(path, FORMAT_VERSION).arrays) / "readers" / 0, None
-    )
+    version, arrays, _ = read_arrays(path, FORMAT_VERSION)
+    _, reader = layout.read_reader(up_to_date(version, arrays) / "readers" / 0, "")
     if reader.space_id != space.id:
         raise StoreError(
             f"The bundled reader {path.stem!r} does not fit this store, whose vectors are its own. "

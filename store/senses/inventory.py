@@ -11,6 +11,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from metasense.store.errors import InputError, UnknownSenseError
+from metasense.store.senses.ili import synset_of
+from metasense.store.senses.meanings import meaning_by_key
 from metasense.store.senses.row_groups import RowGroups
 from metasense.store.senses.usage import offensive_keys
 
@@ -25,7 +27,8 @@ _SPELLINGS: dict[Pos, str] = {
 _POS_OF = {spelling: pos for pos, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _COLUMNS = ("keys", "forms", "parts_of_speech", "synsets", "numbers")
 _NAME = re.compile(r"(.+)\.([nvasr])\.(\d{1,3})")
-_SYNSET_ID = re.compile(r"(\d{8})-?([nvasr])")
+_SYNSET_ID = re.compile(r"(?:omw-en-)?(\d{8})-?([nvasr])")
+_ILI = re.compile(r"i(\d{1,6})")
 _ADJECTIVE_MARKER = re.compile(r"\((a|p|ip)\)")
 
 
@@ -115,7 +118,8 @@ class Inventory:
 
     def prepare(self) -> None:
         """Make now the tables that answering a text needs."""
-        _ = self.synset_to_rows, self.names_one_thing, self.is_proper_noun, self.is_offensive
+        _ = self.synset_to_rows, self.names_one_thing, self.is_proper_noun
+        _ = self.is_offensive, self.meaning_rows
 
     def is_own(self, row: int) -> bool:
         """Whether the sense is a user's own rather than WordNet's."""
@@ -144,6 +148,24 @@ class Inventory:
     @cached_property
     def is_offensive(self) -> np.ndarray:
         return np.fromiter(map(offensive_keys().__contains__, self.keys), bool, len(self))
+
+    @cached_property
+    def meaning_rows(self) -> np.ndarray:
+        """For each sense, the row of the first sense of its meaning."""
+        meaning_of, rows = meaning_by_key(), np.arange(len(self))
+        joined = {*meaning_of, *meaning_of.values()}
+        row_of = {key: row for row, key in enumerate(self.keys) if key in joined}
+        rows[list(row_of.values())] = [
+            row_of.get(meaning_of.get(k, k), r) for k, r in row_of.items()
+        ]
+        return rows
+
+    def space_row(self, row: int) -> int:
+        """Return the sense's row in the sense space. Only another language's table differs."""
+        return row
+
+    def space_rows(self, rows: np.ndarray) -> np.ndarray:
+        return rows
 
     def neutral_synonym(self, row: int) -> int:
         """Return the row itself; or, if it is offensive, the first of its synset that is not."""
@@ -204,13 +226,15 @@ class Inventory:
         return number if self.synsets[row].endswith("s") else 0
 
     def resolve(self, key_or_name: str) -> int:
-        """Find a sense by its key, a name, its synset's id, or a key as other tools misspell it."""
+        """Find a sense by its key, a name, a synset's id, an ILI, or a key as others spell it."""
         if key_or_name in self.key_to_row:
             return self.key_to_row[key_or_name]
         wanted = _ADJECTIVE_MARKER.sub("", as_lemma(key_or_name))
         for key in (wanted, wanted.replace("%3:", "%5:")):
             if key in self.key_to_row:
                 return self.key_to_row[key]
+        if ili := _ILI.fullmatch(wanted):
+            wanted = synset_of(int(ili[1])) or wanted
         if synset := _SYNSET_ID.fullmatch(wanted):
             # Other resources call a satellite an adjective.
             for kind in "as" if synset[2] in "as" else synset[2]:

@@ -53,6 +53,12 @@ class SenseSpace:
     def taught_by_row(self) -> dict[int, Taught]:
         return {self.inventory.row_of_key(key): taught for key, taught in self.taught.items()}
 
+    @cached_property
+    def is_taught(self) -> np.ndarray:
+        marks = np.zeros(len(self.inventory), bool)
+        marks[list(self.taught_by_row)] = True
+        return marks
+
     def _had(self, source: str) -> np.ndarray:
         bits = self.sources[source].coverage if source in self.sources else np.zeros(1, np.uint8)
         return np.unpackbits(bits, count=len(self.inventory))

@@ -1,11 +1,10 @@
 """Usage labels, which tell a reader that a sense is offensive, vulgar, informal or dated."""
 
-from collections.abc import Iterator
 from enum import StrEnum
 from functools import cache
-from pathlib import Path
 
-_BUNDLED = Path(__file__).parents[1] / "bundled"
+from metasense.store.senses.bundled import table_rows
+
 #: A word that has a neutral sense is given an offensive one only at this confidence or more.
 SURELY_OFFENSIVE = 0.8
 
@@ -17,13 +16,9 @@ class Usage(StrEnum):
     DATED = "dated"
 
 
-def _rows(name: str) -> Iterator[list[str]]:
-    return (line.split("\t") for line in (_BUNDLED / name).read_text("utf-8").splitlines()[1:])
-
-
 @cache
 def usage_by_key() -> dict[str, list[Usage]]:
-    return {key: list(map(Usage, labels.split())) for key, labels in _rows("usage.tsv")}
+    return {key: list(map(Usage, labels.split())) for key, labels in table_rows("usage.tsv")}
 
 
 @cache
@@ -33,5 +28,5 @@ def offensive_keys() -> frozenset[str]:
 
 def offensive_translations(code: str) -> set[tuple[str, str]]:
     """Return the (synset, word) pairs of a language in which a neutral synset has a slur."""
-    rows = _rows("offensive-translations.tsv")
+    rows = table_rows("offensive-translations.tsv")
     return {(synset, word) for language, synset, word in rows if language == code}

@@ -15,10 +15,10 @@ import metasense
 from metasense.app.engine import languages
 from metasense.store.arrays import unit
 from metasense.store.format.storage import BUNDLED_STORE, read_store
+from metasense.store.lang.wordnets import ForeignWordnet
 from metasense.store.languages import files, lexicon
 from metasense.store.languages.company import Company
 from metasense.store.languages.space import in_language
-from metasense.store.languages.wordnets import ForeignWordnet
 from tests.support.processes import Server, file_server, run
 
 MONEY, SHORE, BENCH = "08420278-n", "09213565-n", "02828884-n"

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from metasense.store.encoder.pieces import Pieces
-from metasense.store.text.literal_index import LiteralIndex
-from metasense.store.text.markup import without_markup
+from metasense.store.lang.literal_index import LiteralIndex
+from metasense.store.lang.markup import without_markup
 
 
 def words(text):

@@ -266,7 +266,7 @@ def test_markup_stays_text_and_results_can_be_taken_away(page, server):
     word(page, "bass").click()
     assert page.locator(".prose").text_content() == text
     assert page.locator("main img").count() == 0
-    words = server.words(text, top_k=5)
+    words = server.words(text, top_k=8)
     key = words[-1]["sense"]["key"]
     assert copied_by(page.get_by_role("button", name=f"Copy {key}")) == key
     command = copied_by(page.get_by_role("button", name="Copy curl"))
@@ -315,12 +315,19 @@ def test_a_split_phrase_is_one_word(page):
     assert [row["lemma"] for row in downloaded_rows(page)] == ["pick_up", "pick_up"]
 
 
-def test_modern_senses_are_offered_and_marked(page):
+def test_a_meaning_leads_and_unlikely_ones_are_left_out(page, server):
+    visit(page, "senses", text=RIVER, at=RIVER.index("bank"))
+    (bank,) = server.words(RIVER, [{"word": "bank"}], top_k=8)
+    sure = bank["sense"]["meaning_confidence"]
+    assert any(other["meaning_confidence"] < 0.005 for other in bank["alternatives"])
+    figures = page.locator("#detail .figure")
+    expect(figures.first).to_have_text(">99%" if sure > 0.99 else f"{sure:.0%}")
+    assert figures.count() < 8
+
+
+def test_modern_senses_are_given_and_marked(page):
     visit(page, "senses", text="She posted a selfie.", at=13)
-    expect(page.locator("#detail")).to_contain_text("The dictionary does not have this word")
-    page.get_by_role("button", name="Try with modern senses").click()
     expect(page.locator("#detail .sense").first).to_contain_text("modern, model-written")
-    expect(page.get_by_label("Modern senses")).to_be_checked()
     page.locator("#detail a").first.click()
     expect(page.locator(".map strong")).to_have_text("selfie")
 

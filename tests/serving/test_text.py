@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.prose import Role
-from metasense.store.text.windows import WindowSizes, plan_windows
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Role
+from metasense.store.pipeline.windows import WindowSizes, plan_windows
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,7 @@ from metasense.store.encoder.encoder import Encoder
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
 from metasense.store.format.storage import BUNDLED_STORE, read_store
-from metasense.store.text.prose import PlainText
+from metasense.store.lang.prose import PlainText
 from tests.support.tiny import save_encoder
 
 SIZE = {"vocab_size": 100, "hidden_size": 32, "num_hidden_layers": 3, "num_attention_heads": 2}

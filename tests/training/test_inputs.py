@@ -11,8 +11,8 @@ import pytest
 import torch
 
 from metasense.store.errors import ResourceError
+from metasense.store.lang.lexicon import Lexicon
 from metasense.store.senses import wordnet_finder
-from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.lookup import WordNetLookup
 from metasense.store.senses.wordnet import read_wordnet
 from metasense.trainer.data import datasets

@@ -16,8 +16,8 @@ from metasense.store.encoder.hub import encoder_file
 from metasense.store.encoder.pieces import PieceCutter
 from metasense.store.errors import ResourceError
 from metasense.store.io.raganato import Document
+from metasense.store.lang.prose import PlainText
 from metasense.store.senses.inventory import parse_pos
-from metasense.store.text.prose import PlainText
 
 _VOCABULARY = "google-bert/bert-base-cased"
 _LARGE = {

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from metasense.store.format.storage import read_store
-from metasense.store.scoring.scorer import Scorer
+from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.vectors import SenseVectors
 from metasense.store.senses.wordnet import read_wordnet
 from metasense.trainer.data.datasets import Datasets

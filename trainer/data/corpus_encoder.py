@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metasense.store.format.reader import Reader
 from metasense.store.io.raganato import Document
-from metasense.store.scoring.contexts import Contexts, Passage, Reading
-from metasense.store.scoring.heads import Standardiser
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Offsets, Prose
+from metasense.store.pipeline.encode import Contexts, Passage, Reading, SpannedText
+from metasense.store.pipeline.heads import Standardiser
+from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.inventory import Inventory
-from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.prose import Offsets, Prose
 from metasense.trainer.data.encoding_cache import CachedEncoder, open_encoder
 
 _TEXTS_IN_A_SHARD = 500
@@ -77,7 +77,7 @@ class CorpusEncoder:
     ) -> Passage:
         prose = prose.showing(spans)
         cutter, starts = self.cache.encoder.cutter, starts or prose.sentence_starts
-        return Passage(cutter, self.reading, prose.plain, starts, spans)
+        return Passage(cutter, self.reading, [SpannedText(prose.plain, starts, spans)])
 
     def _passage(self, text: str, starts: Sequence[int], spans: Sequence[Offsets]) -> Passage:
         return self.passage(self.lexicon.read(text), spans, starts)

@@ -6,9 +6,9 @@ import numpy as np
 
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.io.raganato import Document
-from metasense.store.scoring.heads import Standardiser
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.heads import Standardiser
 from metasense.store.senses.inventory import Inventory
-from metasense.store.senses.lexicon import Lexicon
 from metasense.trainer.data.corpus_encoder import CorpusEncoder, fit_standardiser, standardised
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.loading import TrainingData

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Offsets
 from metasense.store.senses.wordnet import WordNet
-from metasense.store.text.prose import Offsets
 from metasense.trainer.data.wic_data import fingerprint
 
 #: A held-out sentence this long is also looked for inside examples, and they inside it.

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 from metasense.store.errors import ResourceError, first_line
 from metasense.store.io.archives import READ_FAULTS, unpacked
-from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.prose import Offsets, Role
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Offsets, Role
 from metasense.trainer.data.lessons import Label, Lesson, Origin, proper_or_common
 
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from metasense.store.format.storage import BUNDLED, BUNDLED_SPACE
+from metasense.store.format.storage import BUNDLED_SPACE
 from metasense.store.io.files import files_in
+from metasense.store.senses.bundled import BUNDLED
 from metasense.trainer.data.datasets import corpus_beside
 from metasense.trainer.data.loading import Places
 from metasense.trainer.recipe import ReaderRecipe, Recipe

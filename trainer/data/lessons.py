@@ -7,11 +7,11 @@ from enum import StrEnum
 from random import Random
 
 from metasense.store.io.raganato import CorpusToken, Document
-from metasense.store.scoring.class_features import is_beside_a_capital
-from metasense.store.scoring.heads import WordClass
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Offsets, Role
+from metasense.store.pipeline.heads import WordClass
+from metasense.store.pipeline.spelling_features import is_beside_a_capital
 from metasense.store.senses.wordnet import WordNet
-from metasense.store.text.prose import Offsets, Role
 from metasense.trainer.data.examples import tagged_examples
 from metasense.trainer.data.uses import is_name, stable_hash, tags_every_class
 
@@ -69,7 +69,7 @@ def _corpus_label(document: Document, token: CorpusToken, lexicon: Lexicon) -> L
     if gold:
         return Label(token.start, token.end, proper_or_common(lexicon, gold[0]), gold)
     word_class = OPEN_CLASSES.get(token.tag) if written.islower() else None
-    if lexicon.rules.role(written) is Role.EITHER:
+    if lexicon.language.role(written) is Role.EITHER:
         lemmas = {inventory.lemmas[row] for row in lexicon.candidates(written)}
         auxiliary = token.tag == "VERB" and (not lemmas or lemmas & _AUXILIARIES)
         if auxiliary or token.tag not in OPEN_CLASSES:
@@ -83,7 +83,7 @@ def corpus_lesson(document: Document, group: int, lexicon: Lexicon) -> Lesson:
     complete, labels = tags_every_class(document), []
     for token in document.tokens:
         written = document.text[token.start : token.end]
-        if not token.keys and lexicon.rules.role(written) not in (Role.EITHER, Role.CONTENT):
+        if not token.keys and lexicon.language.role(written) not in (Role.EITHER, Role.CONTENT):
             continue
         if written[:1].isalnum():
             labels.append(label := _corpus_label(document, token, lexicon))

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from metasense.store.io.raganato import Document
-from metasense.store.scoring.heads import WordClass
-from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.prose import Role
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Role
+from metasense.store.pipeline.heads import WordClass
 from metasense.trainer.data.lessons import OPEN_CLASSES, Label, Lesson, Origin
 from metasense.trainer.data.parsing import Parse
 from metasense.trainer.data.uses import stable_hash

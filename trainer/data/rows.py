@@ -10,7 +10,7 @@ from metasense.store.errors import ResourceError
 from metasense.store.io.json_records import read_json_records
 from metasense.store.io.tables import Columns, read_table
 from metasense.store.io.text_files import read_text
-from metasense.store.text.prose import Offsets
+from metasense.store.lang.prose import Offsets
 
 #: Where it stands, such as "line 7", and its values by name.
 Row = tuple[str, Mapping[str, Any]]

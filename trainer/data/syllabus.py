@@ -8,9 +8,9 @@ from math import ceil
 from random import Random
 
 from metasense.store.io.raganato import Document
-from metasense.store.scoring.contexts import Contexts
-from metasense.store.scoring.heads import WordClass
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.encode import Contexts
+from metasense.store.pipeline.heads import WordClass
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import (
     Lesson,

@@ -8,9 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from metasense.store.io.raganato import CorpusToken, Document
-from metasense.store.scoring.candidates import Candidates
-from metasense.store.scoring.contexts import Contexts
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.candidates import Candidates
+from metasense.store.pipeline.encode import Contexts
 from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.examples import tagged_examples

@@ -58,15 +58,15 @@ class HttpClient:
         return dict(self._ask(f"/senses/{urllib.parse.quote(key, safe='')}"))
 
 
-class WithModernSenses:
+class WithoutModernSenses:
     def __init__(self, client: Client) -> None:
         self._client = client
 
     def disambiguate(self, body: Json) -> list[Json]:
-        return self._client.disambiguate(body | {"modern": True})
+        return self._client.disambiguate(body | {"modern": False})
 
     def wic(self, body: Json) -> Json:
-        return self._client.wic(body | {"modern": True})
+        return self._client.wic(body | {"modern": False})
 
     def neighbours(self, key: str) -> list[Json]:
         return self._client.neighbours(key)

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from metasense.store.errors import InputError, ResourceError, UnknownSenseError
 from metasense.store.io.tables import Columns
-from metasense.store.text.prose import Offsets
+from metasense.store.lang.prose import Offsets
 from metasense.trainer.data.rows import read_rows, unmarked
 from metasense.trainer.evaluation.client import Client, Json
 from metasense.trainer.evaluation.measures import percent

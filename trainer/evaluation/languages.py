@@ -12,9 +12,10 @@ from tqdm import tqdm
 from metasense.store.encoder.machine import usable_cores
 from metasense.store.errors import ResourceError, first_line
 from metasense.store.io.text_files import read_text
-from metasense.store.languages.files import files_of
-from metasense.store.languages.lexicon import ForeignInventory, ForeignLexicon, lemmatiser_of
-from metasense.store.languages.wordnets import ForeignWordnet, synset_id
+from metasense.store.lang.foreign import foreign_lexicon, lemmatiser_of
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.wordnet_files import files_of
+from metasense.store.lang.wordnets import ForeignWordnet, synset_id
 from metasense.store.senses.inventory import Inventory, parse_pos
 from metasense.trainer.data.wic_data import MarkedSentence, Pair
 from metasense.trainer.evaluation.client import Client, Json
@@ -29,7 +30,7 @@ class Item(NamedTuple):
     candidates: int
 
 
-def ambiguous_examples(wordnet: ForeignWordnet, lexicon: ForeignLexicon) -> Iterator[Item]:
+def ambiguous_examples(wordnet: ForeignWordnet, lexicon: Lexicon) -> Iterator[Item]:
     """The examples that hold a lemma of their synset which has other senses of its class too."""
     inventory = lexicon.inventory
     for synset, text in wordnet.examples():
@@ -50,7 +51,7 @@ def ambiguous_examples(wordnet: ForeignWordnet, lexicon: ForeignLexicon) -> Iter
 
 def example_scores(client: Client, code: str, folder: Path | None, english: Inventory) -> Json:
     wordnet = ForeignWordnet(files_of(code, folder))
-    lexicon = ForeignLexicon(ForeignInventory.of(wordnet, english, code), lemmatiser_of(code))
+    lexicon = foreign_lexicon(wordnet, english, code, lemmatiser := lemmatiser_of(code))
     items = list(ambiguous_examples(wordnet, lexicon))
     items = items[:: 1 + len(items) // _MOST_EXAMPLES]
 
@@ -62,7 +63,7 @@ def example_scores(client: Client, code: str, folder: Path | None, english: Inve
         right = list(tqdm(pool.map(is_right, items), "Examples", len(items), mininterval=1))
     return {
         "lemmas": wordnet.extent.lemmas,
-        "lemmatiser": "yes" if lexicon.lemmatiser else "no",
+        "lemmatiser": "yes" if lemmatiser else "no",
         "ambiguous examples": len(items),
         "accuracy": percent(np.array(right)),
         "chance": percent(np.array([1 / item.candidates for item in items])),

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metasense.store.scoring.scorer import Scorer, Scores
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.scorer import Scorer, Scores
 from metasense.trainer.data.uses import Uses
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from metasense.store.format.storage import BUNDLED_SPACE, read_store
-from metasense.store.languages.codes import short_code
+from metasense.store.lang.codes import short_code
 from metasense.store.senses.wordnet import read_wordnet
 from metasense.store.senses.wordnet_finder import find_wordnet
 from metasense.trainer.data.datasets import Datasets

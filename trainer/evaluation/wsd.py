@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from metasense.store.io.raganato import CorpusToken, Document
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, parse_pos
+from metasense.store.senses.meanings import meaning_of
 from metasense.trainer.evaluation.client import Client, Json
 from metasense.trainer.evaluation.measures import calibration_error, percent
 from metasense.trainer.evaluation.tables import Table
@@ -29,6 +30,9 @@ class Answers:
 
     correct: np.ndarray
     confidence: np.ndarray
+    #: The same two, for the answers' meanings.
+    correct_meaning: np.ndarray
+    meaning_confidence: np.ndarray
 
 
 def request_body(document: Document, mode: str) -> Json:
@@ -43,7 +47,7 @@ def request_body(document: Document, mode: str) -> Json:
 
 
 def ask(client: Client, documents: Sequence[Document], mode: str) -> Answers:
-    correct, confidence = [], []
+    rows = []
     for document in tqdm(documents, f"Tagging ({mode})"):
         senses = {
             (w["start"], w["end"]): w["sense"]
@@ -51,9 +55,45 @@ def ask(client: Client, documents: Sequence[Document], mode: str) -> Answers:
         }
         for token in document.tagged:
             sense = senses.get((token.start, token.end))
-            correct.append(bool(sense and sense["key"] in token.keys))
-            confidence.append(sense["confidence"] if sense else np.nan)
-    return Answers(np.array(correct), np.array(confidence))
+            if sense is None:
+                rows.append((False, np.nan, False, np.nan))
+            else:
+                by_sense = sense["key"] in token.keys, sense["confidence"]
+                by_meaning = (
+                    sense["meaning"] in map(meaning_of, token.keys),
+                    sense["meaning_confidence"],
+                )
+                rows.append((*by_sense, *by_meaning))
+    return Answers(*map(np.array, zip(*rows, strict=True)))
+
+
+def _meaning_tables(
+    name: str, tokens: Sequence[CorpusToken], answers: dict[str, Answers], inventory: Inventory
+) -> dict[str, Table]:
+    """Coarser groups flatter any score, so their number and the baseline stand beside it."""
+    words = [inventory.senses(token.lemma, parse_pos(token.tag)) for token in tokens]
+    firsts = (
+        any(meaning_of(inventory.keys[row]) in map(meaning_of, token.keys) for row in rows[:1])
+        for token, rows in zip(tokens, words, strict=True)
+    )
+    table: dict[str, dict[str, object]] = {
+        "WordNet's first sense": {name: percent(np.array(list(firsts)))}
+    }
+    for mode, given in answers.items():
+        answered = ~np.isnan(given.meaning_confidence)
+        confidence, right = given.meaning_confidence[answered], given.correct_meaning[answered]
+        table[mode] = {
+            name: percent(given.correct_meaning),
+            "% of answers under 0.5": percent(confidence < 0.5),
+            "calibration error": calibration_error(confidence, right),
+            "≥ 0.9": f"{percent(right[confidence >= 0.9])} / {percent(given.meaning_confidence >= 0.9)}",
+        }
+    distinct = {row for rows in words if len(rows) > 1 for row in rows}
+    counts = {
+        "senses": len(distinct),
+        "meanings": len({meaning_of(inventory.keys[row]) for row in distinct}),
+    }
+    return {"F1 by meaning": table, "Groups": {f"the ambiguous words of {name}": counts}}
 
 
 def first_sense(inventory: Inventory, tokens: Iterable[CorpusToken]) -> np.ndarray:
@@ -108,4 +148,5 @@ def wsd_tables(
             },
         },
         "Precision / coverage by confidence": confidence,
+        **_meaning_tables(name, tokens, answers, inventory),
     }

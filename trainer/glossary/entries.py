@@ -11,8 +11,8 @@ from typing import Any
 
 from metasense.store.errors import InputError, ResourceError
 from metasense.store.io.tables import Columns, plain_name
+from metasense.store.lang.prose import WORD
 from metasense.store.senses.inventory import Pos, as_lemma, parse_pos
-from metasense.store.text.prose import WORD
 from metasense.trainer.data.rows import read_rows
 
 logger = logging.getLogger("metasense")

@@ -9,8 +9,8 @@ import numpy as np
 from metasense.store.arrays import unit
 from metasense.store.errors import ResourceError
 from metasense.store.format.contents import Store
-from metasense.store.format.reader import Reader
 from metasense.store.format.storage import BUNDLED_SPACE, read_store
+from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.data.corpus_encoder import CorpusEncoder

@@ -13,17 +13,18 @@ import numpy as np
 
 from metasense.store.errors import ResourceError, StoreError, UnknownSenseError
 from metasense.store.format.contents import Store
-from metasense.store.format.reader import Reader
 from metasense.store.format.storage import bundled_model, bundled_reader
 from metasense.store.io.files import sha256
-from metasense.store.scoring.contexts import Contexts
+from metasense.store.lang.english import fold
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Offsets
+from metasense.store.pipeline.encode import Contexts
+from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.inventory import Inventory
-from metasense.store.senses.lexicon import Lexicon, fold
 from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.taught import Taught
 from metasense.store.senses.vectors import SenseVectors
 from metasense.store.senses.wordnet import Synset, WordNet
-from metasense.store.text.prose import Offsets
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.rows import unmarked

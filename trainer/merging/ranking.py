@@ -9,8 +9,8 @@ from torch import nn
 from torch.nn import functional
 from tqdm import tqdm
 
-from metasense.store.scoring.candidates import CUE_COUNT
-from metasense.store.scoring.posterior import posterior
+from metasense.store.pipeline.candidates import CUE_COUNT
+from metasense.store.pipeline.posterior import posterior
 from metasense.trainer.merging.optimisation import Checkpoint, MeanSize
 from metasense.trainer.merging.supervision import Supervision
 from metasense.trainer.merging.task import Merger, Task

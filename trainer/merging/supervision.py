@@ -7,9 +7,9 @@ from functools import cache
 import numpy as np
 from tqdm import tqdm
 
-from metasense.store.scoring.candidates import Candidates
-from metasense.store.scoring.contexts import Contexts
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.candidates import Candidates
+from metasense.store.pipeline.encode import Contexts
 from metasense.trainer.data.uses import Uses
 from metasense.trainer.sources.building import SenseFeatures, SourceBuilder
 

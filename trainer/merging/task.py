@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from metasense.store.arrays import unit
-from metasense.store.scoring.candidates import CUE_COUNT
+from metasense.store.pipeline.candidates import CUE_COUNT
 from metasense.trainer.merging.pip_loss import PipLoss
 from metasense.trainer.merging.supervision import Supervision
 from metasense.trainer.recipe import MethodSettings, Recipe

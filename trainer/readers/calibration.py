@@ -8,10 +8,10 @@ from itertools import product
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from metasense.store.scoring.candidates import CUE_COUNT, Candidates
-from metasense.store.scoring.heads import Classifier, Weights
-from metasense.store.scoring.scorer import Scorer
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.candidates import Candidates
+from metasense.store.pipeline.heads import NEVER_ABSENT, Classifier, Weights
+from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.supersenses import supersense
 from metasense.trainer.data.uses import Uses
 from metasense.trainer.evaluation.marking import Marked
@@ -30,7 +30,7 @@ _AGAINST_LISTED_FORMS = (-1.5, -6.0)
 def preferring_base_forms(scorer: Scorer) -> Scorer:
     """WordNet lists "services" and "best" as lemmas, but they are mostly forms of others."""
     head = scorer.context_head
-    weights = np.pad(head.cue_weights, (0, CUE_COUNT - len(head.cue_weights)))
+    weights = head.cue_weights.copy()
     weights[-2:] = np.minimum(weights[-2:], _AGAINST_LISTED_FORMS)
     return replace(scorer, context_head=replace(head, cue_weights=weights))
 
@@ -86,12 +86,10 @@ def short_text_factors(scorer: Scorer, by_length: Sequence[Marked]) -> np.ndarra
     return np.array(rows, np.float32)
 
 
-def fit_absence_head(
-    uses: Uses, lexicon: Lexicon, scorer: Scorer, share: float
-) -> Classifier | None:
+def fit_absence_head(uses: Uses, lexicon: Lexicon, scorer: Scorer, share: float) -> Classifier:
     """Tell whole lists of candidates from those that lack the right sense and its near kin."""
     if not share:
-        return None
+        return NEVER_ABSENT
     inventory = lexicon.inventory
     whole, _ = uses.candidates(lexicon, scorer.space.covered, pooled=False)
     others = []
@@ -105,7 +103,7 @@ def fit_absence_head(
         for some in (whole, lacking)
     )
     if not len(absent):
-        return None
+        return NEVER_ABSENT
     is_absent = np.repeat([False, True], [len(present), len(absent)])
     head = fit_logistic(np.concatenate([present, absent]), is_absent)
     rarer = np.log(share / (1 - share) * len(present) / len(absent))

@@ -5,7 +5,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from metasense.store.scoring.heads import Classifier
+from metasense.store.pipeline.heads import Classifier
 
 _BATCH = 256
 _LEAST_STEPS = 300
@@ -13,12 +13,6 @@ _LEAST_STEPS = 300
 
 def _array(tensor: torch.Tensor) -> np.ndarray:
     return np.ascontiguousarray(tensor.detach().cpu().numpy(), np.float32)
-
-
-def constant_classifier(classes: int) -> Classifier:
-    """It reads no feature, and finds every class alike."""
-    shapes = (0, classes), (classes,), (0, 0), (0,), (0, classes)
-    return Classifier(*(np.zeros(shape, np.float32) for shape in shapes))
 
 
 def fit_network(

@@ -6,17 +6,26 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from metasense.store.scoring.class_features import SpellingFeatures
-from metasense.store.scoring.heads import COLUMN, PhraseHead, WordClass, WordClassHead
-from metasense.store.scoring.phrase_features import has_particle, phrase_features
-from metasense.store.scoring.scorer import Scorer
-from metasense.store.scoring.survey import Survey
+from metasense.store.lang.lexicon import Phrase
+from metasense.store.pipeline.batch import Batch, Segment
+from metasense.store.pipeline.heads import (
+    COLUMN,
+    PhraseHead,
+    WordClass,
+    WordClassHead,
+    constant_classifier,
+)
+from metasense.store.pipeline.look_up import look_up
+from metasense.store.pipeline.phrase_features import have_particles, phrase_features
+from metasense.store.pipeline.request import Question
+from metasense.store.pipeline.score import classify, with_split_phrases
+from metasense.store.pipeline.scorer import Scorer
+from metasense.store.pipeline.spelling_features import spelling_features
 from metasense.store.senses.inventory import Inventory
-from metasense.store.senses.lexicon import Phrase
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import Lesson, Origin, with_function_words
 from metasense.trainer.data.syllabus import Shard, is_among
-from metasense.trainer.readers.classifiers import constant_classifier, fit_network
+from metasense.trainer.readers.classifiers import fit_network
 
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
 _CLASS_THRESHOLDS = {
@@ -34,7 +43,7 @@ _PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5, "sure_idiom": 0.1, "sur
 def fit_class_head(
     shards: Sequence[Shard], encoder: CorpusEncoder, seed: int, *, with_spelling: bool = True
 ) -> WordClassHead:
-    spelling = SpellingFeatures(encoder.lexicon)
+    form = encoder.lexicon.form
     if not with_spelling:
         # English ones are known from a list. Another language's must be told by their vectors.
         shards = [[with_function_words(one, encoder.lexicon) for one in shard] for shard in shards]
@@ -45,7 +54,7 @@ def fit_class_head(
             for one in shard
         ]
         spelled = [
-            spelling(prose, spans, [prose.spelling(*span) for span in spans])
+            spelling_features(prose, spans, [form(prose.spelling(*span)) for span in spans])
             for prose, spans in texts
         ]
         return np.hstack([encoder.texts(texts).word, np.concatenate(spelled)], dtype=np.float16)
@@ -61,12 +70,12 @@ def fit_class_head(
     )
 
 
-def _is_joined(phrase: Phrase, lesson: Lesson, survey: Survey, inventory: Inventory) -> bool | None:
+def _is_joined(phrase: Phrase, lesson: Lesson, has_particle: bool) -> bool | None:
     """None where the lesson does not say. Only a parser marks a split verb's particle."""
     marked = (phrase.spans[0][0], phrase.spans[-1][1]) in lesson.joined
     if lesson.origin is Origin.MODERN:
         # To a parser, the "back" of "come back" is an adverb, which does not say either way.
-        known = has_particle(phrase, survey, inventory) and (marked or len(phrase.spans) > 1)
+        known = has_particle and (marked or len(phrase.spans) > 1)
         return marked if known else None
     return marked if lesson.origin is Origin.CORPUS and len(phrase.spans) == 1 else None
 
@@ -74,11 +83,11 @@ def _is_joined(phrase: Phrase, lesson: Lesson, survey: Survey, inventory: Invent
 @dataclass(frozen=True)
 class _Sample:
     lesson: Lesson
-    survey: Survey
+    segment: Segment
     joined: list[bool | None]
 
     def counts(self, inventory: Inventory) -> Counter[tuple[str, bool | None]]:
-        pairs = zip(self.survey.phrases, self.joined, strict=True)
+        pairs = zip(self.segment.phrases, self.joined, strict=True)
         return Counter(
             (inventory.lemmas[p.rows[0]], is_one) for p, is_one in pairs if len(p.spans) == 1
         )
@@ -101,13 +110,11 @@ def fit_phrase_head(
 ) -> PhraseHead:
     """`counted` holds `shards`. Its others are not encoded, and only say how often words join."""
     lexicon, inventory = encoder.lexicon, encoder.lexicon.inventory
-    spelling = SpellingFeatures(lexicon)
 
     def sample(lesson: Lesson) -> _Sample:
-        survey = Survey.of(lexicon.read(lesson.text), lexicon)
-        return _Sample(
-            lesson, survey, [_is_joined(p, lesson, survey, inventory) for p in survey.phrases]
-        )
+        segment = look_up(lexicon.read(lesson.text), lexicon, Question())
+        pairs = zip(segment.phrases, have_particles(Batch([segment], lexicon)), strict=True)
+        return _Sample(lesson, segment, [_is_joined(p, lesson, is_verb) for p, is_verb in pairs])
 
     useful = (shard for shard in counted if shard[0].origin in (Origin.CORPUS, Origin.MODERN))
     counts: Counter[tuple[str, bool | None]] = Counter()
@@ -120,28 +127,28 @@ def fit_phrase_head(
             samples.append(own)
 
     def read(shard: list[_Sample]) -> list[tuple[np.ndarray, bool]]:
-        contexts = encoder.texts((one.survey.prose, one.survey.spans) for one in shard)
-        rows, first = [], 0
-        for one in shard:
-            survey = one.survey.with_contexts(contexts[first : first + len(one.survey.spans)])
-            first += len(survey.spans)
-            if not survey.phrases:
-                continue
-            # A document's own counts are left out, as they will be for every text that is served.
-            own = one.counts(inventory)
-            odds = [_log_odds(counts, inventory.lemmas[p.rows[0]], own) for p in survey.phrases]
-            spelled = spelling(survey.prose, survey.spans, survey.forms)
-            classes = class_head.probabilities(survey.contexts.word, spelled)
-            features = phrase_features(survey, classes, np.array(odds), scorer, lexicon)
-            pairs = zip(features, one.joined, strict=True)
-            rows += [(row, is_one) for row, is_one in pairs if is_one is not None]
-        return rows
+        """Make the phrases' features by the stages that will serve them."""
+        if not (batch := Batch([one.segment for one in shard], lexicon)).phrases:
+            return []
+        texts = ((s.prose, [mention.spans[0] for mention in s.mentions]) for s in batch.segments)
+        contexts = with_split_phrases(batch, encoder.texts(texts))
+        classes = classify(batch, contexts.word, class_head).probabilities
+        # A document's own counts are left out, as they will be for every text that is served.
+        odds = [
+            _log_odds(counts, inventory.lemmas[phrase.rows[0]], own)
+            for one, own in ((one, one.counts(inventory)) for one in shard)
+            for phrase in one.segment.phrases
+        ]
+        matches = scorer.match(contexts, batch.candidates, classes)
+        features = phrase_features(batch, matches, classes, np.array(odds))
+        pairs = zip(features, (is_one for one in shard for is_one in one.joined), strict=True)
+        return [(row, is_one) for row, is_one in pairs if is_one is not None]
 
     rows = [row for some in encoder.cache.map(read, samples, "Reading phrases") for row in some]
     log_odds = np.array(
         [_log_odds(counts, lemma, Counter()) for lemma in inventory.lemmas], np.float32
     )
     if not rows:
-        return PhraseHead(constant_classifier(2), log_odds, **_PHRASE_THRESHOLDS)
+        return PhraseHead(constant_classifier(0, 0), log_odds, **_PHRASE_THRESHOLDS)
     features, joined = map(np.array, zip(*rows, strict=True))
     return PhraseHead(fit_network(features, joined, 2, 32, seed), log_odds, **_PHRASE_THRESHOLDS)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from metasense.store.format.reader import Reader
+from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.loading import TrainingData

@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from metasense.store.errors import ResourceError
-from metasense.store.scoring.candidates import Candidates
-from metasense.store.scoring.heads import Classifier, WicHead
-from metasense.store.scoring.scorer import Scorer, Scores
-from metasense.store.scoring.wic_features import (
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.candidates import Candidates
+from metasense.store.pipeline.heads import Classifier, WicHead
+from metasense.store.pipeline.scorer import Scorer, Scores
+from metasense.store.pipeline.wic_features import (
     FEATURE_COUNT,
     PAPER_FEATURES,
     vector_features,
     wic_features,
 )
-from metasense.store.senses.lexicon import Lexicon
 from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.loading import TrainingData

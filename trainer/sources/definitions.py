@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from metasense.store.arrays import unit
+from metasense.store.lang.prose import PlainText
+from metasense.store.lang.spelling import with_plain_characters
 from metasense.store.senses.wordnet import WordNet
-from metasense.store.text.prose import PlainText
-from metasense.store.text.spelling import with_plain_characters
 from metasense.trainer.data.encoding_cache import CachedEncoder
 
 _TEXTS_IN_A_SHARD = 1000

@@ -10,7 +10,7 @@ import numpy as np
 
 from metasense.store.arrays import unit
 from metasense.store.encoder.spec import EncoderSpec
-from metasense.store.scoring.heads import Standardiser
+from metasense.store.pipeline.heads import Standardiser
 from metasense.store.senses.wordnet import WordNet
 from metasense.trainer.data.encoding_cache import CachedEncoder, open_encoder
 from metasense.trainer.sources.definitions import headword_vectors, meaning_vectors

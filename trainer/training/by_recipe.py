@@ -14,7 +14,7 @@ from metasense.store.encoder.encoder import Encoder
 from metasense.store.format.contents import Store
 from metasense.store.format.storage import BUNDLED_SPACE, read_store, write_store
 from metasense.store.io.files import cache_folder, check_apart, check_writable
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding import encode_corpus
 from metasense.trainer.data.encoding_cache import open_encoder

@@ -9,11 +9,11 @@ from functools import partial
 
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
-from metasense.store.format.reader import Reader, probe
 from metasense.store.format.storage import read_store
 from metasense.store.io.files import cache_folder, sha256
-from metasense.store.scoring.scorer import Scorer
-from metasense.store.senses.lexicon import Lexicon
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.reader import Reader, probe
+from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.datasets import Datasets

@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from metasense.store.format.reader import Reader, probe
-from metasense.store.scoring.heads import (
+from metasense.store.pipeline.heads import (
     Classifier,
     ContextHead,
     WicHead,
 )
-from metasense.store.scoring.scorer import Scorer
+from metasense.store.pipeline.reader import Reader, probe
+from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding import EncodedCorpus
@@ -60,7 +60,7 @@ class Calibration:
     trial: Scorer
     sharpness: float
     wic_head: WicHead
-    absence_head: Classifier | None
+    absence_head: Classifier
 
 
 def build_sources(

@@ -7,12 +7,12 @@ from itertools import repeat
 import numpy as np
 
 from metasense.store.arrays import unit
-from metasense.store.format.reader import Reader
-from metasense.store.scoring.candidates import Candidates
-from metasense.store.scoring.contexts import Passage
-from metasense.store.scoring.heads import COLUMN
-from metasense.store.senses.lexicon import Lexicon
-from metasense.store.text.prose import Prose
+from metasense.store.lang.lexicon import Lexicon
+from metasense.store.lang.prose import Prose
+from metasense.store.pipeline.candidates import Candidates
+from metasense.store.pipeline.encode import Passage
+from metasense.store.pipeline.heads import COLUMN
+from metasense.store.pipeline.reader import Reader
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.lessons import Label, Lesson, Origin
 from metasense.trainer.data.syllabus import Shard, is_among

@@ -16,10 +16,10 @@ from metasense.store.encoder.encoder import Encoder, config_of
 from metasense.store.encoder.own_weights import OwnWeights
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
-from metasense.store.format.reader import Reader
 from metasense.store.io.files import read_cached, write_cached
-from metasense.store.scoring.contexts import Contexts, averaging
-from metasense.store.scoring.heads import ContextHead, Standardiser
+from metasense.store.pipeline.encode import Contexts, averaging
+from metasense.store.pipeline.heads import ContextHead, Standardiser
+from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import fit_standardiser
 from metasense.trainer.data.encoding_cache import CachedEncoder

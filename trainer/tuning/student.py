@@ -8,9 +8,9 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from metasense.store.scoring.contexts import averaging
-from metasense.store.scoring.heads import COLUMN, ContextHead, Standardiser
-from metasense.store.scoring.posterior import posterior
+from metasense.store.pipeline.encode import averaging
+from metasense.store.pipeline.heads import COLUMN, ContextHead, Standardiser
+from metasense.store.pipeline.posterior import posterior
 from metasense.trainer.merging.ranking import TorchArithmetic
 from metasense.trainer.recipe import TuningSettings
 from metasense.trainer.tuning.exercises import NO_CLASS, Exercise

@@ -29,5 +29,4 @@ export function replaceAddress(address) {
   if (location.hash !== address) retry = setTimeout(replaceAddress, RETRY_MS, address);
 }
 
-export const senseAddress = (key, { modern, translate }) =>
-  addressOf("neighbours", { key, modern, translate });
+export const senseAddress = (key, { translate }) => addressOf("neighbours", { key, translate });

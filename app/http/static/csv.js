@@ -31,4 +31,5 @@ export const wordColumns = (word, text) => ({
   spans: word.spans.map(({ start, end }) => `${start}..${end}`).join(" "),
   lemma: word.lemma, pos: word.pos, ...senseColumns(word.sense),
   confidence: word.sense?.confidence, reason: word.reason_code,
+  meaning: word.sense?.meaning, meaning_confidence: word.sense?.meaning_confidence,
 });

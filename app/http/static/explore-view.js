@@ -2,7 +2,7 @@
 import { senseColumns } from "./csv.js";
 import { card, element } from "./dom.js";
 import { MAP_PLACES, senseMap } from "./map.js";
-import { exampleList, modernOffer, relationList, senseEntry, senseList } from "./senses.js";
+import { exampleList, relationList, senseEntry, senseList } from "./senses.js";
 import { Failure, get, getOfSense, nullOn, optionsOf } from "./service.js";
 
 const UNKNOWN = ["unknown_sense", "not_found"];
@@ -19,8 +19,8 @@ function facts({ supersense, frequency }) {
 
 async function oneSense(key, page) {
   const { fields, ask } = page;
-  const { modern, translate } = optionsOf(fields);
-  const nearRequest = getOfSense(key, "neighbours", { k: MAP_PLACES, exclude: "synset", one_per_synset: true, modern, translate });
+  const { translate } = optionsOf(fields);
+  const nearRequest = getOfSense(key, "neighbours", { k: MAP_PLACES, exclude: "synset", one_per_synset: true, translate });
   const linkRequest = getOfSense(key, "related", { translate });
   // A sense may have no vector, and a service no WordNet to give relations.
   const [near, linked] = await Promise.all([
@@ -29,7 +29,7 @@ async function oneSense(key, page) {
   ]);
   if (!near && !linked) {
     const advice = element("p", {}, `The dictionary has no word or sense “${key}”. Check its spelling.`);
-    return { node: card("Nothing found", advice, modernOffer(page)), summary: "Nothing found" };
+    return { node: card("Nothing found", advice), summary: "Nothing found" };
   }
   const { sense } = near ?? linked;
   const neighbours = near?.neighbours ?? [];

@@ -5,7 +5,7 @@ import { languageName } from "./wording.js";
 
 export const form = byId("question");
 const fieldsets = [...form.querySelectorAll("fieldset")];
-const { modern, lang, lang2, translate } = form.elements;
+const { lang, lang2, translate } = form.elements;
 const selects = [lang, lang2, translate];
 let offered = null;
 let learning = false;
@@ -22,7 +22,6 @@ function addLanguage(select, code) {
 
 // An option that an address has set shows even if the service lacks it, so that it can be unset.
 function showOptions() {
-  modern.parentElement.hidden = !(offered?.modern || modern.checked);
   lang2.disabled = shownFieldset().dataset.view !== "compare";
   for (const select of selects) {
     select.parentElement.hidden = select.disabled || select.options.length < 2;
@@ -34,7 +33,6 @@ export function fillForm(view, fields) {
   for (const fieldset of fieldsets) fieldset.hidden = fieldset.disabled = fieldset.dataset.view !== view;
   byId("submit").textContent = shownFieldset().dataset.action;
   for (const input of shownFieldset().elements) input.value = fields[input.name] ?? input.defaultValue;
-  modern.checked = fields.modern === modern.value;
   for (const select of selects) {
     addLanguage(select, fields[select.name] ?? "");
     select.value = fields[select.name] ?? "";
@@ -43,7 +41,7 @@ export function fillForm(view, fields) {
   return { ...fields, ...formFields() };
 }
 
-export const formFields = () => ({ modern: "", ...Object.fromEntries(new FormData(form)) });
+export const formFields = () => Object.fromEntries(new FormData(form));
 
 /** The first call can be slow, so nothing waits for it. One that fails is made again later. */
 export async function learnOptions() {
@@ -54,6 +52,5 @@ export async function learnOptions() {
   const codes = Object.keys(offered?.languages ?? {});
   for (const select of selects) for (const code of codes) addLanguage(select, code);
   if (codes.length) addLanguage(lang2, "en");
-  document.body.classList.toggle("has-modern", Boolean(offered?.modern));
   showOptions();
 }

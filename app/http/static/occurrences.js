@@ -7,11 +7,11 @@ const folded = (text) => text.trim().toLowerCase().replace(/\s+/g, "_");
 const overlap = (one, other) => one.start < other.end && other.start < one.end;
 
 /** "banks" gives "bank" too. For a sentence in another language, these are its translations. */
-async function lemmasOf(word, from, to, { ask, fields }) {
+async function lemmasOf(word, from, to, { ask }) {
   const translate = from === to ? "" : to || "en";
   // A lookup in /senses would stop at the surname Banks. A text of one word gives every reading.
   const targets = Object.keys(PARTS_OF_SPEECH).map((pos) => ({ start: 0, end: Array.from(word).length, pos }));
-  const options = optionsOf({ modern: fields.modern, lang: from, translate });
+  const options = optionsOf({ lang: from, translate });
   const { words } = await ask(post("disambiguate", { text: word, targets, top_k: MOST_SENSES, ...options }));
   const senses = words.flatMap(({ sense, alternatives }) => [sense, ...alternatives]).filter(Boolean);
   // A sense's lemma is always the English one.
@@ -32,7 +32,7 @@ function wordsOf({ words, error }) {
  */
 export async function occurrences(word, wordLang, text, lang, page) {
   const lemmas = await lemmasOf(word, wordLang, lang, page);
-  const item = { text, top_k: 1, ...optionsOf({ modern: page.fields.modern, lang }) };
+  const item = { text, top_k: 1, ...optionsOf({ lang }) };
   const searched = wordLang === lang ? lemmas : [];
   const items = [item, ...searched.map((lemma) => ({ ...item, targets: [{ word: lemma.replaceAll("_", " ") }] }))];
   const { results: [whole, ...searches] } = await page.ask(post("disambiguate/batch", { items }));

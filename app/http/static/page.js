@@ -12,7 +12,7 @@ import { hideTrouble, onRetry, showTrouble } from "./trouble.js";
 // A view takes a page (see `pageFor`) and gives its `node`. It may add the `request` and `rows` to
 // share, a `summary` to announce, and an element to `focus`, which the address may have `restored`.
 const VIEWS = new Map([["senses", readView], ["compare", compareView], ["neighbours", exploreView]]);
-const OPTIONS = ["modern", "lang", "lang2", "translate"];
+const OPTIONS = ["lang", "lang2", "translate"];
 const tabs = [...document.querySelectorAll("[data-tab]")];
 const result = byId("result");
 // Each view's latest fields, for its tab to return to.
@@ -22,10 +22,10 @@ let running = new AbortController();
 
 function keep(fields) {
   latest.set(view, fields);
-  const { modern, translate } = fields;
+  const { translate } = fields;
   for (const tab of tabs) {
     const name = tab.dataset.tab;
-    tab.href = addressOf(name, { ...latest.get(name), modern, translate });
+    tab.href = addressOf(name, { ...latest.get(name), translate });
     tab.ariaCurrent = name === view ? "page" : null;
     if (name === view) document.title = `${tab.textContent} · MetaSense`;
   }

@@ -6,7 +6,7 @@ import { exampleList, relationList, warningList, wordSenses } from "./senses.js"
 import { getOfSense, optionsOf, post } from "./service.js";
 import { PARTS_OF_SPEECH, reasonText } from "./wording.js";
 
-const TOP_K = 5;
+const TOP_K = 8;
 // A held arrow key should not ask about every word that it passes.
 const SETTLE_MS = 120;
 // As in results.css.

@@ -7,7 +7,8 @@ import {
 } from "./wording.js";
 
 const MODERN_INVENTORY = "MetaSense modern senses";
-const MAY_BE_MODERN = ["no_sense_fits", "not_in_inventory", "wrong_pos"];
+// Anything less would be shown as 0%.
+const LEAST_SHOWN = 0.005;
 const MOST_LEMMAS = 4;
 const MOST_EXAMPLES = 3;
 const MOST_LINKS = 6;
@@ -77,20 +78,21 @@ export function relationList(related, fields) {
   ]));
 }
 
-/** The style sheet shows it only if the service has modern senses. */
-export const modernOffer = ({ fields, go }) => !fields.modern
-  && element("button", { class: "modern-offer", click: () => go({ modern: "1" }) }, "Try with modern senses");
+const asMeaning = (sense) => ({ ...sense, confidence: sense.meaning_confidence });
 
-/** A word's sense or the reason for having none, and then its other senses. */
-export function wordSenses(word, page, ...details) {
-  const { fields } = page;
+/** A word's meaning or the reason for having none, its finer senses, and then its other meanings. */
+export function wordSenses({ sense, alternatives, reason_code: reason }, { fields }, ...details) {
+  const finer = alternatives.filter((other) => other.meaning === sense?.meaning && other.confidence >= LEAST_SHOWN);
+  const isFirstOfItsMeaning = (other) => alternatives.find(({ meaning }) => meaning === other.meaning) === other;
+  const others = alternatives.filter((other) => other.meaning !== sense?.meaning && isFirstOfItsMeaning(other))
+    .map(asMeaning).filter(({ confidence }) => confidence >= LEAST_SHOWN);
   return [
-    word.sense ? senseEntry(word.sense, fields, details) : element("div", { class: "reason" },
-      element("p", {}, reasonText(word.reason_code)),
-      MAY_BE_MODERN.includes(word.reason_code) && modernOffer(page)),
-    word.alternatives.length > 0 && [
-      element("h3", {}, word.sense ? "Less likely" : "The nearest senses"),
-      senseList(word.alternatives, fields),
+    sense ? senseEntry(asMeaning(sense), fields, details) : element("div", { class: "reason" }, element("p", {}, reasonText(reason))),
+    finer.length > 0 && element("details", { class: "finer" },
+      element("summary", {}, "Its finer senses"), senseList([sense, ...finer], fields)),
+    others.length > 0 && [
+      element("h3", {}, sense ? "Other meanings" : "The nearest meanings"),
+      senseList(others, fields),
     ],
   ];
 }

@@ -28,8 +28,7 @@ export const nullOn = (...codes) => (error) => {
 const given = (fields) => Object.fromEntries(Object.entries(fields).filter(([, value]) => value));
 
 /** The address's options, as the service takes them. */
-export const optionsOf = ({ modern, lang, translate }) =>
-  given({ modern: Boolean(modern), lang, translate });
+export const optionsOf = ({ lang, translate }) => given({ lang, translate });
 
 export function get(path, query = {}) {
   const url = new URL(path, document.baseURI);

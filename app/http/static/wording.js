@@ -27,6 +27,7 @@ const REASONS = {
 
 const WARNINGS = {
   not_english: "This does not look like English, but it was read as English, so the senses may be wrong.",
+  context_only: "This verdict rests on how alike the two contexts are, and not on the dictionary's senses.",
   no_lemmatiser: "In this language, words are found only in their dictionary form.",
 };
 

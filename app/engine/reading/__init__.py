@@ -1,1 +1,0 @@
-"""From a text and its targets to words with senses."""

@@ -1,0 +1,1 @@
+"""Markup, and each language's rules and lexicon."""

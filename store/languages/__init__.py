@@ -1,1 +1,0 @@
-"""Other languages' words for WordNet's synsets, from the Open Multilingual Wordnet."""

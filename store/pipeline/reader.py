@@ -1,0 +1,114 @@
+"""A reader: an encoder, with all that is fitted to it to aim at one sense space."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from metasense.store.encoder.encoder import Encoder
+from metasense.store.encoder.spec import EncoderSpec
+from metasense.store.lang.prose import PlainText
+from metasense.store.pipeline.encode import Passage, Reading, SpannedText
+from metasense.store.pipeline.heads import (
+    NEVER_ABSENT,
+    Classifier,
+    ContextHead,
+    PhraseHead,
+    Standardiser,
+    WicHead,
+    WordClassHead,
+)
+from metasense.store.pipeline.scorer import Scorer
+from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.space import SenseSpace
+
+_PROBE = "The crew mopped the deck while two cranes lifted steel from the river bank."
+_PROBED_SPANS = ((9, 15), (35, 41), (70, 74))
+#: A multiword term that someone took the trouble to list is nearly always used as one.
+_OWN_PHRASE_LOG_ODDS = 20.0
+
+
+@dataclass(frozen=True)
+class TranslationSettings:
+    """How a reader that learned from English reads other languages.
+
+    The defaults were chosen on the examples of four wordnets and on MCL-WiC's development sets.
+    """
+
+    #: How far English frequencies hold in another language.
+    prior_weight: float = 0.25
+    #: The heads lean on a word's own vector, which says less in translation. So the sentence's
+    #: vector counts this much more, and also passes through the word's projection at this weight.
+    sentence_weight: float = 2.0
+    sentence_as_word: float = 0.3
+    #: The weight of the senses of nearby words, against the query's 1.
+    nearby_weight: float = 0.6
+    wic_sharpness: float = 2.0
+    #: Above those for English, since here any word may be taken for a function word.
+    likely_function_word: float = 0.8
+    sure_function_word: float = 0.98
+
+
+@dataclass(frozen=True)
+class Reader:
+    space_id: str
+    encoder: EncoderSpec
+    reading: Reading
+    #: What `probe` gave in training, to tell whether an encoder is the right one.
+    reference: np.ndarray
+    standardiser: Standardiser
+    context_head: ContextHead
+    class_head: WordClassHead
+    phrase_head: PhraseHead
+    wic_head: WicHead
+    #: How it was made and its development scores, as JSON values.
+    about: Mapping[str, Any]
+    #: Gives the chance that no candidate fits, from `Scorer.absence_features`.
+    absence_head: Classifier = NEVER_ABSENT
+    #: A sense below this is never the answer.
+    least_confidence: float = 0.0
+    translation: TranslationSettings = field(default_factory=TranslationSettings)
+
+    def __post_init__(self) -> None:
+        if len(self.phrase_head.log_odds) != self.known_senses:
+            raise ValueError("the reader's tables differ in length")
+
+    @property
+    def known_senses(self) -> int:
+        return len(self.context_head.prior)
+
+    def scorer(self, space: SenseSpace) -> Scorer:
+        prior = self.context_head.prior.copy()
+        for row, taught in space.taught_by_row.items():
+            prior[row] += np.log(taught.weight)
+        head = replace(self.context_head, prior=prior)
+        return Scorer(space, head, self.class_head.sense_evidence)
+
+    def extended(self, inventory: Inventory, kept: int) -> "Reader":
+        """For an inventory whose first `kept` senses it knows; the others are a glossary's."""
+        if kept == len(inventory) == self.known_senses:
+            return self
+        known, added = self.context_head.prior[:kept], range(kept, len(inventory))
+        # A field's own sense is taken to be as common as the commonest sense of its word.
+        rivals = (
+            inventory.senses(inventory.lemmas[r], inventory.parts_of_speech[r]) for r in added
+        )
+        prior = [known[[row for row in rows if row < kept]].max(initial=0) for rows in rivals]
+        log_odds = np.full(len(added), _OWN_PHRASE_LOG_ODDS, np.float32)
+        return replace(
+            self,
+            context_head=replace(
+                self.context_head, prior=np.append(known, np.array(prior, np.float32))
+            ),
+            phrase_head=replace(
+                self.phrase_head, log_odds=np.append(self.phrase_head.log_odds[:kept], log_odds)
+            ),
+        )
+
+
+def probe(encoder: Encoder, reading: Reading, standardiser: Standardiser) -> np.ndarray:
+    """Unit vectors of a few fixed words."""
+    text = SpannedText(PlainText.of(_PROBE), [0], _PROBED_SPANS)
+    passage = Passage(encoder.cutter, reading, [text])
+    return standardiser(passage.read(lambda windows: enumerate(encoder.encode(windows)))).word

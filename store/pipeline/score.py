@@ -1,0 +1,120 @@
+"""Stage 4: give each mention the probabilities of its word classes and of its senses."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from metasense.store.arrays import softmax, unit
+from metasense.store.pipeline.batch import Batch, Segment
+from metasense.store.pipeline.encode import Contexts
+from metasense.store.pipeline.heads import COLUMN, Weights, WordClass, WordClassHead
+from metasense.store.pipeline.phrase_features import phrase_features
+from metasense.store.pipeline.reader import Reader
+from metasense.store.pipeline.scorer import Scorer, Scores
+from metasense.store.pipeline.spelling_features import (
+    has_chosen_capital,
+    is_beside_a_capital,
+    opens_with_capital,
+    spelling_features,
+    word_count,
+)
+
+_NAMES = np.array([COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]])
+_DETERMINER_BEFORE = re.compile(
+    r"(?i)(?:\b(?:an?|the|this|these|each|any|my|your|his|her|its|our|their)|'s|[:\"(*-]) *$"
+)
+
+
+@dataclass(frozen=True)
+class WordClasses:
+    #: (mentions, word classes).
+    probabilities: np.ndarray
+    #: For each mention, how likely a name it must be to lose its senses.
+    sure_name: np.ndarray
+
+
+@dataclass(frozen=True)
+class Scored:
+    """The columns that this stage adds to a batch."""
+
+    classes: WordClasses
+    scores: Scores
+    #: For each mention, the probability that its sense is none of its candidates.
+    absence: np.ndarray
+    #: For each phrase, the probability that its words are used as one lemma.
+    phrase_chances: np.ndarray
+
+
+def with_split_phrases(batch: Batch, contexts: Contexts) -> Contexts:
+    """Make the vector of each split phrase from both its verb and its particle."""
+    word = contexts.word.astype(np.float32)
+    if split := [at for at, phrase in enumerate(batch.phrases) if len(phrase.spans) > 1]:
+        whole, _, last = (column[split] for column in batch.phrase_columns)
+        word[whole] = unit(word[whole] + word[last])
+    return Contexts(word, contexts.sentence)
+
+
+def classify(batch: Batch, words: np.ndarray, head: WordClassHead) -> WordClasses:
+    """Classify each mention by its vector, its spelling, and what its capitals suggest."""
+    spelling = np.concatenate(
+        [
+            spelling_features(
+                s.prose, [m.spans[0] for m in s.mentions], [m.form for m in s.mentions]
+            )
+            for s in batch.segments
+        ]
+    )
+    classes, sure_name = head.probabilities(words, spelling), np.full(len(batch), head.sure_name)
+    chosen, opens, bare = has_chosen_capital(spelling), opens_with_capital(spelling), []
+    for segment, first in zip(batch.segments, batch.firsts, strict=True):
+        text = segment.prose.plain.source
+        for at, mention in enumerate(segment.mentions, first):
+            start, end = mention.spans[0]
+            if mention.form.written.islower() or is_beside_a_capital(text, start, end):
+                continue
+            is_title = text[start:end].istitle()
+            sure_name[at] = head.sure_opening_name if opens[at] and is_title else 0
+            if (
+                chosen[at]
+                and is_title
+                and not _DETERMINER_BEFORE.search(text, max(0, start - 10), start)
+            ):
+                bare.append(at)
+    if bare:
+        # No corpus of ours has many names that are also words, as Docker and Rust are.
+        classes[np.ix_(np.array(bare), _NAMES)] *= head.bare_capital_odds
+        classes[bare] /= classes[bare].sum(axis=1, keepdims=True)
+    return WordClasses(classes, sure_name)
+
+
+def _weights(segment: Segment, words: int, reader: Reader) -> Weights:
+    # A short sentence that is whole has all the context that it was meant to have.
+    is_whole = words > 1 and segment.prose.plain.text.rstrip(" \"')")[-1:] in (".", "!", "?")
+    return reader.context_head.for_text(0 if is_whole else words, segment.question.prior)
+
+
+def score(
+    batch: Batch, contexts: Contexts, reader: Reader, scorer: Scorer, hints: np.ndarray | None
+) -> Scored:
+    """`contexts` are standardised. `hints` are added to the queries, as in `Scorer.match`."""
+    contexts = with_split_phrases(batch, contexts)
+    classes = classify(batch, contexts.word, reader.class_head)
+    matches = scorer.match(contexts, batch.candidates, classes.probabilities, hints)
+    lengths = [word_count(segment.prose) for segment in batch.segments]
+    weights = (_weights(*pair, reader) for pair in zip(batch.segments, lengths, strict=True))
+    by_mention = Weights(*map(batch.spread, zip(*weights, strict=True)))
+    scores = scorer.weigh(matches, by_mention, batch.vouched)
+
+    # Neither a few words nor a misspelt one fit any sense well, whatever the inventory has.
+    is_spelt_right = [bool(m.form.rows or m.lemma or len(m.spans) > 1) for m in batch.mentions]
+    may_lack = (batch.spread(lengths) > 2) & is_spelt_right
+    absence = reader.absence_head.probability(scorer.absence_features(scores)) * may_lack
+
+    chances = np.zeros(0)
+    if batch.phrases:
+        head, firsts = reader.phrase_head, np.array([phrase.rows[0] for phrase in batch.phrases])
+        log_odds = head.log_odds[batch.lexicon.inventory.space_rows(firsts)]
+        features = phrase_features(batch, matches, classes.probabilities, log_odds)
+        chances = softmax(head.classifier.logits(features))[:, 1]
+    return Scored(classes, scores, absence, chances)

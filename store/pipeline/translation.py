@@ -1,0 +1,115 @@
+"""Read another language in the one sense space, where its words stand for whole synsets."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from metasense.store.arrays import unit
+from metasense.store.pipeline.batch import Batch
+from metasense.store.pipeline.reader import Reader
+from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.space import SenseSpace
+from metasense.store.senses.vectors import SenseVectors
+
+_TOKENS_EACH_WAY = 8
+#: In UTF-8, so that one Chinese character is enough. Shorter words are mostly grammar.
+_LEAST_BYTES = 3
+
+
+@dataclass(frozen=True)
+class _SynsetMeans(SenseVectors):
+    """Row r is the mean of the `counts[r]` rows from `firsts[r]` on, made when it is asked for."""
+
+    firsts: np.ndarray
+    counts: np.ndarray
+
+    def __getitem__(self, rows: np.ndarray | slice) -> np.ndarray:
+        counts = self.counts[rows]
+        starts = np.cumsum(counts) - counts
+        members = np.repeat(self.firsts[rows] - starts, counts) + np.arange(counts.sum())
+        vectors = super().__getitem__(members)
+        return unit(np.add.reduceat(vectors, starts)) if len(counts) else vectors
+
+
+def for_translation(reader: Reader) -> Reader:
+    """Apply the settings that the reader keeps for other languages."""
+    head, wic, settings = reader.context_head, reader.wic_head.without_senses, reader.translation
+    of_word, of_sentence = np.split(head.projection, 2)
+    of_sentence = settings.sentence_weight * of_sentence + settings.sentence_as_word * of_word
+    sharpness = settings.wic_sharpness
+    wic = replace(wic, direct=sharpness * wic.direct, bias=sharpness * wic.bias)
+    return replace(
+        reader,
+        class_head=replace(
+            reader.class_head,
+            likely_function_word=settings.likely_function_word,
+            sure_function_word=settings.sure_function_word,
+        ),
+        context_head=replace(head, projection=np.concatenate([of_word, of_sentence])),
+        wic_head=replace(reader.wic_head, without_senses=wic),
+    )
+
+
+def by_synset(space: SenseSpace, reader: Reader) -> tuple[SenseSpace, Reader]:
+    """Return views in which each sense has the vector and the prior of its whole synset."""
+    # A synset's senses stand together.
+    heads = np.array([rows[0] for rows in space.inventory.synset_to_rows.values()])
+    counts, head = np.diff(heads, append=len(space.inventory)), reader.context_head
+    values, levels = space.vectors.values, space.vectors.levels
+    vectors = _SynsetMeans(values, levels, heads.repeat(counts), counts.repeat(counts))
+    prior = reader.translation.prior_weight * np.maximum.reduceat(head.prior, heads).repeat(counts)
+    # No corpus has counted another language's phrases, so each is as likely meant as not.
+    log_odds = np.zeros_like(reader.phrase_head.log_odds)
+    return replace(space, vectors=vectors, taught={}), replace(
+        reader,
+        # Short texts were measured in English words, with English frequencies to fall back on.
+        context_head=replace(head, prior=prior, short_text_factors=head.short_text_factors[:0]),
+        phrase_head=replace(reader.phrase_head, log_odds=log_odds),
+    )
+
+
+def nearby_senses(batch: Batch, vectors: SenseVectors) -> np.ndarray:
+    """Return, for each mention, a unit vector towards the senses of the words around it.
+
+    The encoder knows rare words poorly, and their wordnet often knows them.
+    """
+    lexicon, means = batch.lexicon, dict[str, np.ndarray]()
+
+    def mean_of_senses(written: str) -> np.ndarray:
+        if written not in means:
+            rows = lexicon.candidates(written) if len(written.encode()) >= _LEAST_BYTES else ()
+            own = lexicon.inventory.space_rows(np.array(rows, np.int64))
+            means[written] = unit(vectors[own].sum(axis=0))
+        return means[written]
+
+    found = np.zeros((len(batch), vectors.width), np.float32)
+    for segment, first_mention in zip(batch.segments, batch.firsts, strict=True):
+        tokens = segment.prose.tokens
+        starts, ends = [token.start for token in tokens], [token.end for token in tokens]
+        sentences = [*np.searchsorted(starts, segment.prose.sentence_starts).tolist(), len(tokens)]
+        for total, mention in zip(found[first_mention:], segment.mentions, strict=False):
+            start, end = mention.spans[0]
+            first, after = bisect_right(ends, start), bisect_left(starts, end)
+            following = min(bisect_right(sentences, first), len(sentences) - 1)
+            before = range(first - 1, sentences[following - 1] - 1, -1)
+            for side in (before, range(after, sentences[following])):
+                for distance, at in enumerate(side[:_TOKENS_EACH_WAY], 1):
+                    total += mean_of_senses(tokens[at].form) / distance**0.5
+    return unit(found)
+
+
+def synset_meanings(rows: list[int], english: Inventory) -> list[int]:
+    """Group one word's synsets: two are one meaning where an English word groups them.
+
+    Each synset is given by a row, and gets the earliest row of its group.
+    """
+    members = {row: english.synset_to_rows[english.synsets[row]] for row in rows}
+    meanings = {row: set(english.meaning_rows[own].tolist()) for row, own in members.items()}
+    group = {row: row for row in rows}
+    for one, other in combinations(rows, 2):
+        if not meanings[one].isdisjoint(meanings[other]):
+            kept, dropped = sorted((group[one], group[other]))
+            group = {row: kept if first == dropped else first for row, first in group.items()}
+    return [group[row] for row in rows]

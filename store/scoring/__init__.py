@@ -1,1 +1,0 @@
-"""From hidden states to probabilities: context vectors, heads and the posterior."""
