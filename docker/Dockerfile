@@ -28,7 +28,7 @@ ENTRYPOINT ["metasense"]
 CMD ["train", "default", "--out", "/stores/metasense.h5"]
 
 FROM base AS serve
-RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[languages,wordnet]"
+RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[japanese,wordnet]"
 USER metasense
 ENV METASENSE_HOST=0.0.0.0
 EXPOSE 8000

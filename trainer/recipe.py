@@ -159,7 +159,7 @@ class CorpusSettings(_Table):
 
 
 class Shares(_Table):
-    """How much of each kind of lesson to use."""
+    """How much of each kind of sample to use."""
 
     corpus: Share = 1.0
     verbs_only: Share = 0.0
@@ -167,10 +167,12 @@ class Shares(_Table):
     modern: Share = 1.0
     variants: Share = 1.0
     glosses: Share = 0.0
+    written: Share = 0.0
+    labelled: Share = 0.0
 
 
 class PartTeacher(_Table):
-    """One that is too slow to be asked about every lesson."""
+    """One that is too slow to be asked about every sample."""
 
     name: str
     lessons: Shares
@@ -192,9 +194,9 @@ class TuningSettings(_Table):
     lessons: Shares = Shares()
 
     @model_validator(mode="after")
-    def _every_lesson_has_a_teacher(self) -> Self:
+    def _every_sample_has_a_teacher(self) -> Self:
         if not isinstance(self.teachers[0], str):
-            raise ValueError("the first teacher teaches every lesson, so give only its name")
+            raise ValueError("the first teacher teaches every sample, so give only its name")
         return self
 
 
@@ -231,6 +233,8 @@ class ReaderRecipe(_WholeRecipe):
     encoder: EncoderSettings
     corpus: CorpusSettings = CorpusSettings()
     tuning: TuningSettings
+    #: For the second round, which goes on from a reader that `tuning` has made.
+    refining: TuningSettings | None = None
 
     def for_merging(self) -> "Recipe":
         """The default recipe's sources and method, with this one's encoder."""
@@ -308,7 +312,7 @@ def recorded(recipe: Recipe | ReaderRecipe, hashes: Mapping[str, str]) -> dict[s
     ):
         for name in table.keys() & {"path", "key_map", "name", "development", "space", "parser"}:
             table[name] = Path(table[name]).name
-    if tuning := written.get("tuning"):
+    for tuning in filter(None, map(written.get, ("tuning", "refining"))):
         tuning["teachers"] = [
             Path(one).name if isinstance(one, str) else one | {"name": Path(one["name"]).name}
             for one in tuning["teachers"]

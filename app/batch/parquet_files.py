@@ -65,6 +65,8 @@ def _arrow_type(annotation: Any) -> pa.DataType:
         return _arrow_type(inner[0])
     if origin in (list, tuple):
         return pa.list_(_arrow_type(inner[0]))
+    if origin is dict:
+        return pa.map_(*map(_arrow_type, inner))
     if isinstance(annotation, type) and issubclass(annotation, BaseModel):
         return pa.struct({n: _arrow_type(f.annotation) for n, f in annotation.model_fields.items()})
     return _NUMBERS.get(annotation, pa.string())

@@ -4,23 +4,20 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
 from metasense.app.batch.tagged import Occurrence
 from metasense.store.errors import InputError
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.supersenses import supersense
-from metasense.store.senses.wordnet import read_wordnet
-from metasense.store.senses.wordnet_finder import find_wordnet
 
-_HYPONYM_LINKS = ("~", "~i")
 _FIELD_NAMES_SHOWN = 20
 _OF_A_WORD: dict[str, Callable[[Occurrence], str]] = {
     "sense": lambda use: use.key,
     "meaning": lambda use: use.meaning,
     "lemma": lambda use: use.lemma,
     "supersense": lambda use: supersense(use.key) or "",
+    "reason_code": lambda use: use.reason_code,
 }
 _OF_A_RECORD: dict[str, Callable[[Occurrence], str]] = {
     "source": lambda use: use.source,
@@ -30,20 +27,6 @@ _OF_A_RECORD: dict[str, Callable[[Occurrence], str]] = {
 
 def synonym_keys(inventory: Inventory, row: int) -> set[str]:
     return {inventory.keys[other] for other in inventory.synset_to_rows[inventory.synsets[row]]}
-
-
-def hyponym_keys(key: str, wordnet_folder: Path | None) -> set[str]:
-    """The senses of every kind and instance of it, however far down. A glossary's have none."""
-    wordnet = read_wordnet(find_wordnet(wordnet_folder))
-    row = wordnet.inventory.key_to_row.get(key)
-    waiting, below = [] if row is None else [wordnet.synset_of_row[row]], set()
-    while waiting:
-        for symbol, synset in wordnet.synsets[waiting.pop()].links:
-            if symbol in _HYPONYM_LINKS and synset not in below:
-                below.add(synset)
-                waiting.append(synset)
-    senses = zip(wordnet.inventory.keys, wordnet.synset_of_row, strict=True)
-    return {key for key, synset in senses if synset in below}
 
 
 def count_headings(by: Sequence[str], *, details: bool) -> list[str]:

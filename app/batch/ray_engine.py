@@ -1,4 +1,4 @@
-"""Run a tagging job on Ray Data: on the cluster that RAY_ADDRESS names, or else on this machine."""
+"""Run a tagging job with Ray Data, on the cluster that RAY_ADDRESS names."""
 
 import json
 import logging
@@ -6,16 +6,15 @@ import os
 import pickle
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
-from unittest import mock
 
 from metasense.app.batch.job import Job
 from metasense.app.batch.journal import Line
 from metasense.app.batch.records import Record
 from metasense.app.engine.model import Model
 from metasense.app.engine.options import Options
-from metasense.store.errors import InputError
+from metasense.store.errors import InputError, ResourceError, first_line
 
 #: The driver holds one wave at a time, which keeps its memory flat.
 _RECORDS_IN_A_WAVE_FOR_A_CORE = 1024
@@ -35,25 +34,22 @@ def _tag_block(block: dict[str, Any], job: Job) -> dict[str, Any]:
 
 
 def _connect() -> Any:
-    cluster = os.environ.get("RAY_ADDRESS")
-    if cluster and cluster.lower().startswith("ray://"):
+    cluster = os.environ["RAY_ADDRESS"]
+    if cluster.lower().startswith("ray://"):
         raise InputError(
             "Ray Data cannot run through a ray:// address. Run the job on a node of the cluster "
             "with RAY_ADDRESS=auto, or send it there with `ray job submit`."
         )
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    if not cluster:
-        # Despite its name, this keeps a cluster on the loopback address on any system.
-        os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
     import ray
 
-    start = partial(ray.init, logging_level=logging.ERROR, log_to_driver=False)
-    if cluster:
-        return start(cluster)
-    # With no dashboard, this server only gathers usage statistics, and it asks the cloud
-    # providers' metadata addresses even when those are turned off. Ray has no switch for it.
-    with mock.patch("ray._private.node.Node.start_api_server"):
-        return start("local", include_dashboard=False)
+    try:
+        return ray.init(cluster, logging_level=logging.ERROR, log_to_driver=False)
+    except ConnectionError as error:
+        raise ResourceError(
+            f"No Ray cluster answers at {cluster} ({first_line(error)}). Check RAY_ADDRESS, or "
+            "unset it to run on this machine."
+        ) from error
 
 
 def _wave(records: Iterator[Record], cores: int) -> list[str]:

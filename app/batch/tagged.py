@@ -18,13 +18,14 @@ from metasense.store.senses.meanings import meaning_of
 
 _ROW_COLUMNS = Columns(("left", "word", "right", "key", "confidence", "lemma"), ("id", "source"))
 _SENTENCE_END = re.compile(
-    r"""(?:(?<=[.!?])|(?<=[.!?]["”’]))(?<!\b[MD]r\.)(?<!\bMrs\.)(?<!\b[A-Z]\.) (?=["“‘]?(?:[A-Z]|$))"""
+    r"""(?:(?<=[.!?])|(?<=[.!?]["”’]))(?<!\b[MD]r\.)(?<!\bMrs\.)(?<!\b[A-Z]\.)"""
+    r""" (?=["“‘]?(?:[A-Z]|$))"""
 )
 
 
 @dataclass(frozen=True)
 class Occurrence:
-    """One word that has a sense."""
+    """One word of a tagged text. If it has no sense, its key is empty and it has a reason."""
 
     source: str
     id: str
@@ -39,6 +40,7 @@ class Occurrence:
     #: What the file has of `definition`, `translations`, `meaning` and `meaning_confidence`.
     details: Mapping[str, Any] = field(default_factory=dict)
     sentence_span: tuple[int, int] | None = None
+    reason_code: str = ""
 
     @property
     def meaning(self) -> str:
@@ -75,17 +77,18 @@ def _of_answer(answer: Mapping[str, Any], source: Source) -> list[Occurrence]:
     return [
         Occurrence(
             *record,
-            word["sense"]["key"],
-            word["lemma"],
-            float(word["sense"]["confidence"]),
+            sense.get("key", ""),
+            word["lemma"] or word["text"],
+            float(sense.get("confidence", 0)),
             answer.get("text"),
             word["start"],
             word["end"],
-            word["sense"],
+            sense,
             (span := word.get("sentence")) and (span["start"], span["end"]),
+            word.get("reason_code") or "",
         )
         for word in (() if answer.get("error") else answer["words"])
-        if word["sense"]
+        for sense in [word["sense"] or {}]
     ]
 
 
@@ -121,18 +124,19 @@ def _of_rows(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
         try:
             if row.fault:
                 raise ValueError(row.fault)
-            if own["key"]:
+            if own["word"]:
                 yield Occurrence(
                     own.get("source", source.name),
                     own.get("id", str(row.line)),
                     {field_of_column(n): v for n, v in cells.items() if n not in ours},
                     own["key"],
-                    own["lemma"],
-                    float(own["confidence"].replace(",", ".")),
+                    own["lemma"] or own["word"],
+                    float(own["confidence"].replace(",", ".") or 0),
                     own["left"] + own["word"] + own["right"],
                     len(own["left"]),
                     len(own["left"] + own["word"]),
                     _details_of_row({n: cell for n, cell in cells.items() if n in ours}),
+                    reason_code=cells.get("reason_code", ""),
                 )
         except (ValueError, KeyError) as error:
             raise _not_tagged(source, f"line {row.line}") from error
@@ -152,6 +156,10 @@ def _of_sentences(lines: Iterator[str], source: Source) -> Iterator[Occurrence]:
                 except ValueError as error:
                     raise _not_tagged(source, record.place) from error
                 yield Occurrence(*named, key, lemma, confidence, record.text, word.start, word.end)
+            elif reason := word.misc.get(treebanks.REASON):
+                lemma = word.lemma or record.text[word.start : word.end]
+                place = record.text, word.start, word.end
+                yield Occurrence(*named, "", lemma, 0, *place, reason_code=reason)
 
 
 def read_occurrences(sources: Iterable[Source]) -> Iterator[Occurrence]:

@@ -18,12 +18,14 @@ Answer = Mapping[str, Any]
 SENSE, CONFIDENCE = "Sense", "SenseConfidence"
 #: Marks the later tokens of a phrase, so that it is counted once.
 CONTINUES = "SenseContinues"
+#: Stands on a word that has no sense, and holds its `reason_code`.
+REASON = "SenseReason"
 _TOKEN_LINE = re.compile(r"\d+([-.]\d+)?(\t[^\t]*){9}")
 _LINE = re.compile(r"([^\r\n]*)(\r\n?|\n|\Z)")
 #: Universal tags, and Penn's for files that have only those. Names have no sense.
 _OPEN_CLASSES = re.compile(r"NOUN|VERB|ADJ|ADV|NNS?|VB[DGNPZ]?|JJ[RS]?|RB[RS]?")
 _TOKEN_OF_RAW_TEXT = re.compile(r"\w+(?:['’-]\w+)*|\S")
-_OWN_MARKS = (SENSE, CONFIDENCE, CONTINUES)
+_OWN_MARKS = (SENSE, CONFIDENCE, CONTINUES, REASON)
 _OWN_COMMENTS = ("sent_id", "text", "global.columns")
 _COLUMNS = re.compile(r"(?i)(?<![^\r\n\ufeff])# *global\.columns *=([^\r\n]+)")
 #: Ends the reach of another file's columns, where files are joined.
@@ -180,21 +182,23 @@ def _spans(word: Answer) -> list[tuple[int, int]]:
     return [(span["start"], span["end"]) for span in word.get("spans") or [word]]
 
 
-def _marks(sense: Answer) -> list[str]:
+def _marks(word: Answer) -> list[str]:
+    if not (sense := word.get("sense")):
+        return [f"{REASON}={word['reason_code']}"] if word.get("reason_code") else []
     key = sense["key"].replace("\\", "\\\\").replace("|", "\\p")
     return [f"{SENSE}={key}", f"{CONFIDENCE}={sense['confidence']}"]
 
 
 def _with_senses(block: str, columns: ColumnNames, found: Sequence[Answer]) -> str:
     """Earlier senses are replaced. Every other byte stays."""
-    owners = {at: w for w in found if w["sense"] for span in _spans(w) for at in range(*span)}
+    owners = {at: w for w in found for span in _spans(w) for at in range(*span)}
     marks: dict[int, list[str]] = {}
     marked = set()
     for word in parse_sentence(block, columns).words:
         if word.start < word.end and (owner := owners.get(word.start)):
-            marks[word.row] = _marks(owner["sense"])
+            marks[word.row] = _marks(owner)
             if owner["start"] in marked:
-                marks[word.row].append(f"{CONTINUES}=Yes")
+                marks[word.row] = [*marks[word.row], f"{CONTINUES}=Yes"] if owner["sense"] else []
             marked.add(owner["start"])
     written, row, at = [], 0, (columns or DEFAULT_FIELDS).index("misc")
     for line, end, is_token in _lines(block):
@@ -226,7 +230,7 @@ def _new_block(answer: Answer) -> str:
     for number, ((start, end), (following, _)) in enumerate(pairwise(spans), 1):
         word = words.get((start, end), {})
         misc = ["SpaceAfter=No"] if end == following < len(text) else []
-        misc += _marks(word["sense"]) if word.get("sense") else []
+        misc += _marks(word)
         filled = {"id": number, "form": _one_line(text[start:end]), "lemma": word.get("lemma")}
         filled |= {"upos": (word.get("pos") or "_").upper(), "misc": "|".join(misc) or None}
         tokens.append(conllu.Token(dict.fromkeys(DEFAULT_FIELDS) | filled))

@@ -49,7 +49,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
     try:
         options = _parser().parse_args(arguments)
-        if hasattr(options, "threads") and not hasattr(options, "suite"):
+        if hasattr(options, "precision") and not hasattr(options, "suite"):
             # The encoder's threads fill the cores; NumPy's and FAISS's own would spin against them.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         options.run(options)

@@ -98,11 +98,15 @@ def add_model_flags(parser: Parser) -> None:
         choices=["int8", "float32"],
         default="int8",
     )
-    parser.flag("threads", "encoder threads (default: one for each core)", type=count, metavar="N")
+    add_threads_flag(parser)
+
+
+def add_threads_flag(parser: Parser) -> None:
+    parser.flag("threads", "cores to use (default: all)", type=count, metavar="N")
 
 
 def add_modern_flag(parser: Parser) -> None:
-    explanation = "let senses newer than WordNet 3.0 be answers"
+    explanation = "include the senses that are newer than WordNet 3.0"
     parser.flag("modern", explanation, action=argparse.BooleanOptionalAction, default=True)
 
 
@@ -111,6 +115,8 @@ def add_sense_flags(parser: Parser, *, lang: bool = True) -> None:
     parser.flag("translate", "give each sense's words in this language", metavar="CODE")
     if lang:
         parser.flag("lang", "the text's language, such as it (default: English)", metavar="CODE")
+        explanation = "a field's name or a title, read with the text and not answered"
+        parser.flag("context", explanation, metavar="TEXT")
 
 
 def add_ranking_flags(parser: Parser) -> None:
@@ -121,7 +127,7 @@ def add_ranking_flags(parser: Parser) -> None:
 
 def keywords(flags: argparse.Namespace, *names: str) -> dict[str, Any]:
     """These flags, and the command's sense flags, as the library's arguments."""
-    shared = (name for name in ("modern", "lang", "translate") if hasattr(flags, name))
+    shared = (name for name in ("modern", "lang", "translate", "context") if hasattr(flags, name))
     return {name: getattr(flags, name) for name in (*names, *shared)}
 
 

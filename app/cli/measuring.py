@@ -51,7 +51,7 @@ def _evaluate(flags: argparse.Namespace) -> None:
     elif flags.treebank:
         tables = evaluate_treebank(client, flags.treebank, flags.wordnet)
     elif flags.lang and flags.lang.lower() not in ("en", "eng"):
-        tables = evaluate_language(client, flags.lang, Datasets(flags.data), flags.languages)
+        tables = evaluate_language(client, flags.lang, Datasets(flags.data))
     else:
         client = client if flags.modern else WithoutModernSenses(client)
         tables = evaluate(client, Datasets(flags.data), flags.wordnet, development=flags.dev)

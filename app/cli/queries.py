@@ -115,7 +115,7 @@ def _wic(flags: argparse.Namespace) -> None:
     if flags.json:
         print(json.dumps(answer.model_dump()))
     else:
-        verdict = "same sense" if answer.same_sense else "different senses"
+        verdict = "same meaning" if answer.same_sense else "different meanings"
         print(f"{verdict} (probability of the same: {answer.probability:.2f})")
         _print_columns(
             [_word_rows(use, alternatives=False)[0] for use in (answer.first, answer.second)]

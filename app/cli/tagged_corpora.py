@@ -27,17 +27,29 @@ if TYPE_CHECKING:
     from metasense.app.engine.model import Model
 
 logger = logging.getLogger("metasense")
+_REASONS = "not_in_inventory wrong_pos name function_word low_confidence no_sense_fits".split()
 
 
 def _occurrences(flags: argparse.Namespace) -> Iterator["Occurrence"]:
     from metasense.app.batch.corpus import find_sources
     from metasense.app.batch.tagged import read_occurrences
 
-    if not 0 <= flags.min_confidence <= 1:
-        raise InputError(f"--min-confidence must be from 0 to 1, not {flags.min_confidence}.")
+    least, most = flags.min_confidence, flags.max_confidence
+    for name, share in (("min", least), ("max", most)):
+        if share is not None and not 0 <= share <= 1:
+            raise InputError(f"--{name}-confidence must be from 0 to 1, not {share}.")
     sources = find_sources(flags.tagged, flags.format, encoding=flags.encoding)
     check_apart(None, (source.file for source in sources))
-    return (use for use in read_occurrences(sources) if use.confidence >= flags.min_confidence)
+    by_reason = "reason_code" in getattr(flags, "by", ())
+
+    def is_wanted(use: "Occurrence") -> bool:
+        if not use.key:
+            return use.reason_code == flags.reason if flags.reason else by_reason
+        if most is None:
+            return not flags.reason and least <= use.confidence
+        return bool(least <= use.confidence <= most)
+
+    return filter(is_wanted, read_occurrences(sources))
 
 
 def _print_row(*cells: str) -> None:
@@ -47,26 +59,34 @@ def _print_row(*cells: str) -> None:
 
 
 def _wanted_keys(flags: argparse.Namespace) -> set[str] | None:
-    """Return the keys that `find` looks for, or None if it is to list meanings instead."""
-    from metasense.app.batch.questions import hyponym_keys, synonym_keys
+    """Return the keys that `find` looks for, or None if it was given a lemma or nothing."""
+    from metasense.app.batch.questions import synonym_keys
+    from metasense.app.engine.catalogue import Catalogue
     from metasense.store.format.modern import with_modern_senses
     from metasense.store.format.storage import read_store
-    from metasense.store.senses.meanings import meaning_of
+    from metasense.store.senses.inventory import as_lemma
 
+    takes_any = flags.meaning or flags.reason or flags.max_confidence is not None
     if flags.key is None:
-        if flags.meaning:
+        if takes_any:
             return None
-        raise InputError("Name a sense before the tagged file, or list meanings with --meaning.")
-    inventory = with_modern_senses(read_store(store_path(flags))).space.inventory
+        raise InputError(
+            "Name a sense before the tagged file, or give --meaning, --reason or --max-confidence."
+        )
+    space = with_modern_senses(read_store(store_path(flags))).space
+    inventory = space.inventory
+    if takes_any and (flags.reason or as_lemma(flags.key) in inventory.lemma_to_rows):
+        return None
     try:
         row = inventory.resolve(flags.key)
     except UnknownSenseError:
-        if flags.meaning and not re.search(r"[%:]|\.[nvasr]\.\d", flags.key):
+        if takes_any and not re.search(r"[%:]|\.[nvasr]\.\d", flags.key):
             return None
         raise
     keys = synonym_keys(inventory, row) if flags.synonyms else {inventory.keys[row]}
-    keys |= hyponym_keys(inventory.keys[row], flags.wordnet) if flags.hyponyms else set()
-    return set(map(meaning_of, keys)) | keys if flags.meaning else keys
+    keys |= Catalogue(space, flags.wordnet).hyponym_keys(row) if flags.hyponyms else set()
+    meanings = inventory.meaning_rows[[inventory.key_to_row[key] for key in keys]].tolist()
+    return keys | {inventory.keys[row] for row in meanings if flags.meaning}
 
 
 def _find(flags: argparse.Namespace) -> None:
@@ -75,28 +95,34 @@ def _find(flags: argparse.Namespace) -> None:
     uses, keys, last = _occurrences(flags), _wanted_keys(flags), None
     if keys is None:
         lemma = flags.key and as_lemma(flags.key)
-        of_lemma = (use for use in uses if lemma in (None, use.lemma.lower()))
-        return _print_counts(flags, of_lemma, [], details=True)
+        uses = (use for use in uses if lemma in (None, as_lemma(use.lemma)))
+        if flags.meaning:
+            return _print_counts(flags, uses, [], details=True)
     for use in uses:
-        if use.key in keys or (flags.meaning and use.meaning in keys):
+        if keys is None or use.key in keys or (flags.meaning and use.meaning in keys):
             left, word, right = use.in_context()
             passage = use.source, use.id, left + word + right
             if flags.json:
-                found = {"source": use.source, "id": use.id, "fields": use.fields}
-                found |= {"left": left, "word": word, "right": right, "key": use.key}
+                found: dict[str, object] = {
+                    "source": use.source,
+                    "id": use.id,
+                    "fields": use.fields,
+                }
+                found |= {"left": left, "word": word, "right": right, "key": use.key or None}
+                found |= {"reason_code": use.reason_code} if use.reason_code else {}
                 print(json.dumps(found | {"confidence": use.confidence}))
             elif passage != last:
                 _print_row(*passage)
             last = passage
     if last is None:
-        logger.info("No passage uses that sense.")
+        logger.info("No passage has such a word.")
     return None
 
 
 def _details(use: "Occurrence", model: Callable[[], "Model"]) -> dict[str, object]:
     """The store is opened only for a file that holds no definitions, as CoNLL-U does not."""
     definition = use.details.get("definition")
-    if not definition:
+    if use.key and not definition:
         with suppress(UnknownSenseError):
             definition = model().sense(use.key).definition
     translations = use.details.get("translations") or []
@@ -145,7 +171,11 @@ def _count(flags: argparse.Namespace) -> None:
 def add_commands(command: NewCommand) -> None:
     find = command("find", "Print the passages of a tagged corpus that use a sense.")
     find.set_defaults(run=_find)
-    find.add_argument("key", nargs="?", help="a sense key, or a name such as bank.n.01")
+    find.add_argument(
+        "key",
+        nargs="?",
+        help="a sense key or a name such as bank.n.01; or a lemma, with the flags below",
+    )
     explanation = "the sense's whole meaning; with a lemma or no key, a row for each meaning"
     find.flag("meaning", explanation, action="store_true")
     find.flag("synonyms", "also the other senses of its synset", action="store_true")
@@ -158,7 +188,8 @@ def add_commands(command: NewCommand) -> None:
         action="append",
         default=[],
         metavar="WHAT",
-        help="sense (default), meaning, lemma, supersense, source, id or a field; may be repeated",
+        help="sense (default), meaning, lemma, supersense, reason_code, source, id or a field; "
+        "may be repeated",
     )
     explanation = "add each row's lemma, definition, translations and surest sentence"
     count.flag("details", explanation, action="store_true")
@@ -172,6 +203,8 @@ def add_commands(command: NewCommand) -> None:
         parser.flag(
             "min-confidence", "leave out senses below this", type=float, default=0.0, metavar="P"
         )
+        parser.flag("max-confidence", "leave out senses above this", type=float, metavar="P")
+        parser.flag("reason", "the words that have no sense for this reason", choices=_REASONS)
         parser.flag("wordnet", "a WordNet 3.0 folder", type=Path, metavar="FOLDER")
         add_store_flag(parser)
         add_encoding_flag(parser, "that file")

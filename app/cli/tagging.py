@@ -1,6 +1,8 @@
 """`metasense tag`."""
 
 import argparse
+import logging
+import os
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,6 +21,8 @@ from metasense.store.errors import require_extra
 from metasense.store.io.files import check_apart, files_in
 from metasense.store.io.text_files import EncodingError
 
+logger = logging.getLogger("metasense")
+
 
 def _tag(flags: argparse.Namespace) -> None:
     from metasense.app.batch.corpus import find_sources, read_records
@@ -29,7 +33,10 @@ def _tag(flags: argparse.Namespace) -> None:
 
     options = model_options(flags)
     engine: Engine = local_engine
-    if flags.engine == "ray":
+    if flags.engine == "ray" and os.environ.get("RAY_ADDRESS", "") in ("", "local"):
+        # A new cluster asks the cloud providers' metadata addresses, and Ray has no switch for it.
+        logger.info("RAY_ADDRESS names no cluster, so the job runs on this machine's cores.")
+    elif flags.engine == "ray":
         require_extra("ray", "--engine ray", "ray")
         from metasense.app.batch.ray_engine import ray_engine
 

@@ -13,11 +13,13 @@ from metasense.app.cli.arguments import (
     add_encoding_flag,
     add_machine_flags,
     add_model_flag,
+    add_modern_flag,
     add_store_flag,
+    add_threads_flag,
     count,
     store_path,
 )
-from metasense.store.encoder.machine import choose_device
+from metasense.store.encoder.machine import choose_device, keep_to_cores
 from metasense.store.errors import InputError, require_training_extra
 from metasense.store.io.files import check_apart, check_writable, files_in
 
@@ -72,7 +74,9 @@ def _recipe(flags: argparse.Namespace) -> "Recipe | ReaderRecipe":
 
 def _teach(flags: argparse.Namespace) -> "Store":
     from metasense.store.format.storage import open_store, read_store, write_store
+    from metasense.store.io.lmf import is_lmf
     from metasense.store.senses.bundled import BUNDLED
+    from metasense.trainer.glossary.dictionary_store import dictionary_store
     from metasense.trainer.glossary.teaching import glossary_store
 
     if extra := [name for name in ("recipe", *_SOURCE_FLAGS) if getattr(flags, name)]:
@@ -82,6 +86,13 @@ def _teach(flags: argparse.Namespace) -> "Store":
     check_writable(flags.out)
     path = store_path(flags)
     base = open_store(path, flags.model)
+    if is_lmf(flags.glossary):
+        if flags.with_wordnet:
+            raise InputError("A WN-LMF file takes the place of WordNet 3.0. Drop --with-wordnet.")
+        check_apart(flags.out, [path])
+        store = dictionary_store(flags.glossary, base, choose_device(flags.device))
+        write_store(store, flags.out)
+        return store
     # A store that was taught before, or that is about to be replaced, keeps all that it has.
     adds = "glossary" in base.space.about or (flags.out.exists() and flags.out.samefile(path))
     if adds and flags.model:
@@ -111,22 +122,25 @@ def _by_recipe(flags: argparse.Namespace) -> "Store":
 
 
 def _train(flags: argparse.Namespace) -> None:
+    keep_to_cores(flags.threads)
     space = (_teach if flags.glossary else _by_recipe)(flags).space
     logger.info("Wrote %s: %d senses, %d wide", flags.out, space.covered.sum(), space.vectors.width)
 
 
 def _export(flags: argparse.Namespace) -> None:
+    from metasense.store.format.modern import with_modern_senses
     from metasense.store.format.storage import read_store
     from metasense.trainer.vector_files.export import export
 
     check_apart(flags.out, [flags.store])
     check_writable(flags.out)
-    logger.info(
-        "Wrote %d vectors to %s", export(read_store(store_path(flags)).space, flags.out), flags.out
-    )
+    store = read_store(store_path(flags))
+    space = (with_modern_senses(store) if flags.modern else store).space
+    logger.info("Wrote %d vectors to %s", export(space, flags.out), flags.out)
 
 
 def _compare(flags: argparse.Namespace) -> None:
+    keep_to_cores(flags.threads)
     require_training_extra("Comparing")
     recipe = _recipe(flags)
     from metasense.trainer.comparison.report import compare
@@ -155,6 +169,7 @@ def _add_recipe_flags(parser: Parser) -> None:
     add("--corpus", metavar="NAME", help="semcor, or a NAME.data.xml; without it, neighbours only")
     add("--encoder", metavar="NAME", help="the one that the sources were made with")
     add_machine_flags(parser)
+    add_threads_flag(parser)
     add_data_flag(parser)
 
 
@@ -163,7 +178,12 @@ def add_commands(command: NewCommand) -> None:
     train.set_defaults(run=_train)
     _add_recipe_flags(train)
     train.flag("out", "the store to write", type=Path, default="metasense.h5", metavar="FILE")
-    train.flag("glossary", "your own senses, as CSV or JSON", type=Path, metavar="FILE")
+    train.flag(
+        "glossary",
+        "your own senses as CSV or JSON, or a wordnet as WN-LMF",
+        type=Path,
+        metavar="FILE",
+    )
     add_encoding_flag(train, "the glossary")
     train.flag("with-wordnet", "add the glossary to WordNet's senses", action="store_true")
     train.flag("reader-only", "leave the bundled sense space out of the file", action="store_true")
@@ -178,4 +198,5 @@ def add_commands(command: NewCommand) -> None:
     export = command("export", "Write a store's vectors as .npz, or word2vec .txt or .bin.")
     export.set_defaults(run=_export)
     add_store_flag(export)
+    add_modern_flag(export)
     export.flag("out", "the file to write", type=Path, required=True, metavar="FILE")

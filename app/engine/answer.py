@@ -7,8 +7,10 @@ from itertools import chain
 from json.encoder import encode_basestring
 from operator import itemgetter
 
+import numpy as np
+
 from metasense.app.engine.catalogue import Catalogue, as_json
-from metasense.app.engine.results import Notice, Word, WordList, WordSpan
+from metasense.app.engine.results import EmbeddedWord, Notice, Word, WordList, WordSpan
 from metasense.store.lang.prose import Offsets
 from metasense.store.pipeline.decide import Decision
 
@@ -58,12 +60,19 @@ class Answer:
             tokens=self._tokens(decision),
         )
 
-    def words(self) -> WordList:
+    def words(self) -> WordList[Word]:
         return WordList(map(self.word, chain.from_iterable(self.parts)), self.warnings)
+
+    def embedded_words(self) -> WordList[EmbeddedWord]:
+        decisions = chain.from_iterable(self.parts)
+        words = (
+            EmbeddedWord(**dict(self.word(one)), vector=np.asarray(one.vector)) for one in decisions
+        )
+        return WordList(words, self.warnings)
 
     def _word_json(self, decision: Decision) -> str:
         """Return what `word` gives, as JSON, without making the objects."""
-        _, spans, sentence, lemma, pos, ranked, reason, message = decision
+        _, spans, sentence, lemma, pos, ranked, reason, message, _ = decision
         senses, (start, end) = list(map(self.catalogue.scored_json, ranked)), spans[0]
         sense, more = "null" if reason else senses.pop(0), ""
         if self.given_tokens is not None:

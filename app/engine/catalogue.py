@@ -2,7 +2,8 @@
 
 import json
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from copy import copy
 from functools import lru_cache
 from json.encoder import encode_basestring
@@ -19,8 +20,8 @@ from metasense.app.engine.results import (
 from metasense.store.errors import InputError, ResourceError
 from metasense.store.format.modern import MODERN_INVENTORY
 from metasense.store.pipeline.decide import RankedSense
-from metasense.store.senses.ili import ili_of
-from metasense.store.senses.lookup import Article, WordNetLookup
+from metasense.store.senses.dictionary import Article
+from metasense.store.senses.lookup import WordNetLookup
 from metasense.store.senses.meanings import meaning_of
 from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.supersenses import supersense
@@ -70,14 +71,18 @@ def _open_wordnet(chosen: Path | None) -> WordNetLookup | None:
 class Catalogue:
     def __init__(self, space: SenseSpace, wordnet: Path | None) -> None:
         self._space, self._inventory = space, space.inventory
-        self._wordnet = _open_wordnet(wordnet) if space.inventory.first_own else None
+        has_wordnet = space.inventory.first_own and not space.inventory.dictionary
+        self._wordnet = _open_wordnet(wordnet) if has_wordnet else None
+        self._taught_hyponyms: dict[str | None, list[int]] = defaultdict(list)
+        for row, taught in space.taught_by_row.items():
+            self._taught_hyponyms[taught.hypernym].append(row)
         self._remembered = lru_cache(_REMEMBERED_SENSES)(self._describe)
         self._fragment = lru_cache(_REMEMBERED_SENSES)(self._json_fragment)
-        self._translations: Mapping[str, Sequence[str]] | None = None
+        self._translations: Callable[[int], list[str]] | None = None
 
-    def translating(self, lemmas_by_synset: Mapping[str, Sequence[str]]) -> "Catalogue":
+    def translating(self, translations: Callable[[int], list[str]]) -> "Catalogue":
         other = copy(self)
-        other._translations = lemmas_by_synset
+        other._translations = translations
         return other
 
     def check(self) -> bool:
@@ -87,18 +92,28 @@ class Catalogue:
         return bool(self._wordnet or self.details(0).definition)
 
     def _article(self, row: int) -> Article | None:
-        if self._wordnet is None or self._inventory.is_own(row):
+        inventory = self._inventory
+        if inventory.is_own(row):
             return None
-        return self._wordnet.article(self._inventory.keys[row])
+        if inventory.dictionary:
+            return inventory.dictionary.article(inventory.synsets[row])
+        return self._wordnet.article(inventory.keys[row]) if self._wordnet else None
 
     def _may_show(self, other: int, beside: int) -> bool:
         """An offensive sense is shown only beside another."""
-        keys, offensive = self._inventory.keys, offensive_keys()
+        keys, offensive = self._inventory.table_keys, offensive_keys()
         return keys[other] not in offensive or keys[beside] in offensive
+
+    def _meaning(self, row: int) -> str:
+        inventory = self._inventory
+        if inventory.dictionary:
+            return inventory.keys[int(inventory.meaning_rows[row])]
+        return meaning_of(inventory.keys[row])
 
     def _describe(self, row: int) -> dict[str, Any]:
         inventory, article = self._inventory, self._article(row)
         key, synset = inventory.keys[row], inventory.synsets[row]
+        taught = self._space.taught_by_row.get(row)
         others = (other for other in inventory.synset_to_rows[synset] if other != row)
         synonyms = [inventory.forms[other] for other in others if self._may_show(other, row)]
         return {
@@ -110,23 +125,25 @@ class Catalogue:
             "definition": self._space.definitions.get(key, article and article.definition),
             "synonyms": [*synonyms, *inventory.aliases.get(key, ())],
             "inventory": inventory.version if row < inventory.first_modern else MODERN_INVENTORY,
-            "meaning": meaning_of(key),
-            "ili": ili_of(synset),
-            "usage": usage_by_key().get(key, []),
+            "meaning": self._meaning(row),
+            "ili": inventory.ili(synset),
+            "usage": usage_by_key().get(inventory.table_keys[row], []),
+            **({"fields": taught.fields} if taught and taught.fields else {}),
         }
 
     def _fields(self, row: int) -> dict[str, Any]:
         fields = self._remembered(row)
         if self._translations is None:
             return fields
-        return fields | {"translations": self._translations.get(fields["synset"], [])}
+        return fields | {"translations": self._translations(row)}
 
     def details(self, row: int) -> SenseDetails:
         article, taught = self._article(row), self._space.taught_by_row.get(row)
         return SenseDetails(
             **self._fields(row),
             examples=[example for one in (article, taught) if one for example in one.examples],
-            supersense=supersense(self._inventory.keys[row])
+            supersense=(article and article.supersense)
+            or supersense(self._inventory.keys[row])
             or supersense((taught and taught.hypernym) or ""),
             frequency=article.frequency if article else None,
         )
@@ -147,7 +164,7 @@ class Catalogue:
         row, confidence, meaning, together = sense
         fragment, inventory = self._fragment(row), self._inventory
         if self._translations is not None:
-            words = self._translations.get(inventory.synsets[row], [])
+            words = self._translations(row)
             fragment += f',"translations":{as_json(words)}'
         return (
             f'{fragment},"meaning":{encode_basestring(inventory.keys[meaning])},'
@@ -157,27 +174,43 @@ class Catalogue:
     def neighbour(self, row: int, similarity: float) -> Neighbour:
         return Neighbour(**self._fields(row), similarity=round(similarity, 4))
 
-    def _links(self, row: int) -> Iterator[tuple[Relation, str]]:
-        inventory = self._inventory
-        if not inventory.is_own(row):
-            if self._wordnet is None:
-                raise ResourceError("Relations need a WordNet. Install the `wordnet` extra.")
-            for symbol, key in self._wordnet.links(inventory.keys[row]):
-                yield _RELATION_OF[symbol], key
-        synonyms = {inventory.keys[r] for r in inventory.synset_to_rows[inventory.synsets[row]]}
-        for other, taught in self._space.taught_by_row.items():
-            if other == row and taught.hypernym:
-                yield Relation.HYPERNYM, taught.hypernym
-            elif taught.hypernym in synonyms and other < inventory.first_modern:
-                yield Relation.HYPONYM, inventory.keys[other]
+    def _links(self, row: int) -> Iterator[tuple[Relation, int]]:
+        inventory, links = self._inventory, list[tuple[str, str]]()
+        key, synset = inventory.keys[row], inventory.synsets[row]
+        if dictionary := inventory.dictionary:
+            links += [*dictionary.links.get(synset, ()), *dictionary.links.get(key, ())]
+        elif self._wordnet and not inventory.is_own(row):
+            links += self._wordnet.links(key)
+        elif not inventory.is_own(row):
+            raise ResourceError("Relations need a WordNet. Install the `wordnet` extra.")
+        if (taught := self._space.taught_by_row.get(row)) and taught.hypernym:
+            links.append(("@", taught.hypernym))
+        for symbol, target in links:
+            if target in inventory.key_to_row:
+                yield _RELATION_OF[symbol], inventory.key_to_row[target]
+            elif target in inventory.synset_to_rows:
+                yield _RELATION_OF[symbol], inventory.synset_to_rows[target][0]
+        for synonym in inventory.synset_to_rows[synset]:
+            for other in self._taught_hyponyms.get(inventory.keys[synonym], ()):
+                yield Relation.HYPONYM, other
+
+    def hyponym_keys(self, row: int) -> set[str]:
+        """Return the senses of every kind and instance of a sense, however far down."""
+        inventory, waiting, below = self._inventory, [row], set[str]()
+        while waiting:
+            for kind, other in self._links(waiting.pop()):
+                if kind is Relation.HYPONYM and inventory.synsets[other] not in below:
+                    below.add(inventory.synsets[other])
+                    waiting.append(other)
+        return {inventory.keys[row] for synset in below for row in inventory.synset_to_rows[synset]}
 
     def related(self, row: int, wanted: Relation | None) -> list[RelatedSense]:
-        inventory, order = self._inventory, list(Relation)
-        links = ((kind, inventory.key_to_row.get(key)) for kind, key in self._links(row))
+        """No modern sense is listed as a relative, so that WordNet's relations stay its own."""
+        inventory, order, links = self._inventory, list(Relation), self._links(row)
         found = dict.fromkeys(
             (kind, other if self._may_show(other, row) else inventory.neutral_synonym(other))
             for kind, other in links
-            if other is not None and wanted in (None, kind)
+            if other < inventory.first_modern and wanted in (None, kind)
         )
         return [
             RelatedSense(**self._fields(other), kind=kind)

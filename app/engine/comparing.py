@@ -1,20 +1,34 @@
 """Read one use of a word, and say whether two uses mean the same, in one language or in two."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
+
+import numpy as np
 
 from metasense.app.engine.answer import Answer
 from metasense.app.engine.catalogue import Catalogue
-from metasense.app.engine.results import Comparison, Notice, Word
+from metasense.app.engine.results import Comparison, Notice
 from metasense.store.errors import InputError
 from metasense.store.pipeline.batch import Batch
 from metasense.store.pipeline.decide import Decision
 from metasense.store.pipeline.pipeline import Pipeline
-from metasense.store.pipeline.request import Question, Request, check_text
+from metasense.store.pipeline.request import DEFAULT_TOP_K, Question, Request, check_text
 from metasense.store.pipeline.targets import Target, as_target
-from metasense.store.pipeline.wic_features import Belief, vector_features, wic_features
+from metasense.store.pipeline.wic import (
+    Belief,
+    agreeing_senses,
+    mean_the_same,
+    same_meaning_chance,
+    vector_features,
+)
 
-_CONTEXT_ONLY = "The comparison rests on the similarity of the contexts alone."
+_CONTEXT_ONLY = Notice(
+    code="context_only",
+    message="The verdict rests on how alike the two contexts are, because a use has no sense "
+    "or is not in English.",
+)
+_EVERY_SENSE = 1000
 
 
 class Use(NamedTuple):
@@ -80,36 +94,51 @@ def _uses(sides: Sequence[Side], question: Question) -> list[Use]:
     return uses
 
 
+def _led_by(decision: Decision, at: int, pipeline: Pipeline) -> Decision:
+    """Make one of a decision's alternatives its sense."""
+    senses, inventory = list(decision.senses), pipeline.space.inventory
+    senses.insert(0, chosen := senses.pop(at))
+    lemma, pos = inventory.citation(chosen[0]), inventory.parts_of_speech[chosen[0]] or None
+    return decision._replace(senses=senses, lemma=lemma, pos=pos)
+
+
+def _by_meanings(first: Use, second: Use, pipeline: Pipeline) -> tuple[float, list[Decision]]:
+    """Return the probability of one meaning, and the two uses with senses that agree with it."""
+    reader, uses = pipeline.reader, (first, second)
+    temperature = float(reader.context_head.temperature)
+    chance = same_meaning_chance(
+        reader.wic_head.with_senses, first.belief, second.belief, temperature
+    )
+    shown = ([use.belief.rows.tolist().index(s[0]) for s in use.decision.senses] for use in uses)
+    same = mean_the_same(first.belief, second.belief)[np.ix_(*shown)]
+    one, other = (np.array([sense[1] for sense in use.decision.senses]) for use in uses)
+    chance, *chosen = agreeing_senses(chance, same, (one, other))
+    pairs = zip(uses, chosen, strict=True)
+    return chance, [_led_by(use.decision, int(at), pipeline) for use, at in pairs]
+
+
 def compare(
     sides: Sequence[Side], question: Question, catalogue: Catalogue, warnings: list[Notice]
 ) -> Comparison:
-    """Both sides have one reader, so that their vectors can be compared."""
-    uses, reader = _uses(sides, question), sides[0].pipeline.reader
-    first, second = (use.belief for use in uses)
-    words: list[Word] = [
-        Answer(side.text, catalogue, []).word(use.decision)
-        for side, use in zip(sides, uses, strict=True)
-    ]
-    shown = sides[0].pipeline.space.inventory.rows_shown(question.modern)
-    # Rows that are hidden modern senses inform the comparison, unless a word has no others.
-    has_senses = all((use.belief.rows < shown).any() for use in uses)
+    """Both sides must have one reader, so that their vectors can be compared."""
+    first, second = _uses(sides, replace(question, top_k=_EVERY_SENSE))
+    pipeline, decisions = sides[0].pipeline, [first.decision, second.decision]
     # Other wordnets miss too many senses for their candidates to be trusted here.
-    if has_senses and all(side.pipeline.lexicon.language.is_english for side in sides):
-        features = wic_features(first, second, float(reader.context_head.temperature))
-        chance = reader.wic_head.with_senses.probability(features)
+    is_english = all(side.pipeline.lexicon.language.is_english for side in sides)
+    if is_english and not any(decision.reason for decision in decisions):
+        probability, decisions = _by_meanings(first, second, pipeline)
     else:
-        chance = reader.wic_head.without_senses.probability(vector_features(first, second))
-        words = [
-            use.model_copy(update={"reason": f"{use.reason} {_CONTEXT_ONLY}"})
-            if use.reason
-            else use
-            for use in words
-        ]
-    probability = round(float(chance), 4)
+        features = vector_features(first.belief, second.belief)
+        probability = round(float(pipeline.reader.wic_head.without_senses.probability(features)), 4)
+        warnings = [*warnings, _CONTEXT_ONLY]
+    one, other = (
+        Answer(side.text, catalogue, []).word(use._replace(senses=use.senses[:DEFAULT_TOP_K]))
+        for side, use in zip(sides, decisions, strict=True)
+    )
     return Comparison(
         same_sense=probability >= 0.5,
         probability=probability,
-        first=words[0],
-        second=words[1],
+        first=one,
+        second=other,
         warnings=list({notice.code: notice for notice in warnings}.values()),
     )

@@ -1,4 +1,4 @@
-"""Notice text that is not English, which would otherwise get confident nonsense."""
+"""Notice text that is read in the wrong language, and would get confident nonsense."""
 
 import re
 from functools import cache
@@ -13,6 +13,8 @@ _ENGLISH = frozenset(
     "the and that with you this are have from they which would were she his it of to be".split()
 )
 _ENOUGH_ENGLISH = 0.1
+#: The detector mistakes the languages of one group for each other.
+_ALIKE = ["nb nn no da sv", "id ms", "hr bs sr sh sl", "es gl pt ca", "cs sk", "zh ja wuu yue"]
 
 
 @cache
@@ -38,3 +40,22 @@ def language_warnings(plain_text: str) -> list[Notice]:
         "mean little. Name its language with `lang`."
     )
     return [Notice(code="not_english", message=message)]
+
+
+def wrong_language_warnings(plain_text: str, code: str) -> list[Notice]:
+    sample = plain_text[:_SAMPLED_CHARACTERS]
+    if (
+        len(_WORD.findall(sample)) < 3
+        and len(sample.encode(errors="replace")) < 2 * len(sample) + 6
+    ):
+        return []
+    chances = {guess["lang"]: guess["score"] for guess in _detector().detect(sample, k=10)}
+    language = max(chances, key=chances.__getitem__)
+    alike = next((group.split() for group in _ALIKE if code in group.split()), [code])
+    if chances[language] < 0.7 or sum(chances.get(one, 0) for one in alike) >= 0.02:
+        return []
+    message = (
+        f"The text looks like the language {language!r}, but was read as {code!r}, so its senses "
+        "mean little. Check `lang`."
+    )
+    return [Notice(code="wrong_language", message=message)]

@@ -1,11 +1,10 @@
 """The other languages of one model. Each part loads when it is first asked for."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any, TypeVar
-
-import numpy as np
 
 from metasense.app.engine.encoder_start import start_encoder
 from metasense.app.engine.once import Once
@@ -13,20 +12,22 @@ from metasense.app.engine.options import Options
 from metasense.app.engine.results import Notice
 from metasense.app.engine.scheduler import Scheduler
 from metasense.app.engine.summary import LanguageInfo
-from metasense.store.errors import InputError, require_extra
+from metasense.app.engine.translations import Translations
+from metasense.store.errors import InputError, ResourceError, require_extra
 from metasense.store.format.contents import Store
 from metasense.store.format.storage import bundled_model, bundled_reader
 from metasense.store.lang.codes import ENGLISH_CODE, short_code
-from metasense.store.lang.foreign import Lemmatiser, foreign_lexicon, lemmatiser_of
+from metasense.store.lang.foreign import foreign_lexicon, morphology_of
 from metasense.store.lang.lexicon import Lexicon
-from metasense.store.lang.wordnet_files import files_of, find_languages
-from metasense.store.lang.wordnets import ForeignWordnet, synset_id
+from metasense.store.lang.morphology import Morphology, is_installed
+from metasense.store.lang.wordnet_files import fetch_language, find_languages, published_languages
+from metasense.store.lang.wordnets import CORE_LANGUAGES, ForeignWordnet
 from metasense.store.pipeline.pipeline import Pipeline
 from metasense.store.pipeline.reader import Reader
 from metasense.store.pipeline.request import check_text
 from metasense.store.pipeline.translation import by_synset, for_translation
-from metasense.store.senses.usage import offensive_translations
 
+logger = logging.getLogger("metasense")
 Part = TypeVar("Part")
 _READER = "multilingual"
 
@@ -38,7 +39,7 @@ class Languages:
         self._english = english
         self._store, self._options, self._threads = store, options, threads
         self._parts: dict[tuple[str, str], Once[Any]] = {}
-        self._wordnets: dict[str, ForeignWordnet] = {}
+        self._files = Once(lambda: find_languages(options.languages))
         self._reading = Once(self._start_reader)
 
     def code(self, lang: str) -> str | None:
@@ -46,67 +47,74 @@ class Languages:
         check_text("A language", lang)
         if (code := short_code(lang)) == ENGLISH_CODE:
             return None
-        self._wordnet(code)
+        if code not in published_languages() and code not in self._files():
+            known = sorted({ENGLISH_CODE, *self._files(), *published_languages()})
+            raise InputError(
+                f"There is no wordnet for the language {code[:20]!r}. Choose one of "
+                f"{', '.join(known)}, or name a folder that holds its file with --languages."
+            )
         return code
 
     def _once(self, name: str, code: str, make: Callable[[], Part]) -> Part:
         part: Part = self._parts.setdefault((name, code), Once(make))()
         return part
 
-    def _wordnet(self, code: str) -> ForeignWordnet:
-        if code not in self._wordnets:
-            self._wordnets.setdefault(code, ForeignWordnet(files_of(code, self._options.languages)))
-        return self._wordnets[code]
+    def _wordnet(self, code: str, *, may_fetch: bool) -> ForeignWordnet:
+        """A language of the bundled lexicon does without the files that cannot be fetched."""
+        if may_fetch and code not in find_languages(self._options.languages):
+            try:
+                fetch_language(code)
+            except ResourceError as error:
+                if code not in CORE_LANGUAGES:
+                    raise
+                logger.warning("%s The bundled lexicon is used alone.", error)
+        return ForeignWordnet(code, find_languages(self._options.languages).get(code, []))
 
     def check_folder(self) -> None:
-        find_languages(self._options.languages)
+        self._files()
 
     def listing(self) -> dict[str, LanguageInfo]:
-        """Of the languages whose files are on this machine."""
+        """Describe the languages that need no download."""
+
+        def measure(code: str) -> LanguageInfo:
+            return LanguageInfo(**asdict(self._wordnet(code, may_fetch=False).extent))
+
         found = find_languages(self._options.languages)
-        return {code: LanguageInfo(**asdict(self._wordnet(code).extent)) for code in found}
+        return {
+            code: self._once(f"extent of {len(found.get(code, ()))}", code, partial(measure, code))
+            for code in sorted({*found, *CORE_LANGUAGES})
+        }
 
-    def translations(self, lang: str) -> dict[str, list[str]]:
-        """Return each synset's words in a language. A neutral synset is given no slur."""
-        inventory = self._store.space.inventory
+    def translations(self, lang: str) -> Translations:
+        inventory, code = self._store.space.inventory, self.code(lang)
 
-        def make() -> dict[str, list[str]]:
-            synsets = inventory.synset_to_rows
-            if code == ENGLISH_CODE:
-                forms = [form.replace("_", " ") for form in inventory.forms]
-                words = {synset: [forms[row] for row in rows] for synset, rows in synsets.items()}
-                # A synset that has only slurs keeps them.
-                rows = np.flatnonzero(inventory.is_offensive).tolist()
-                slurs = {
-                    (inventory.synsets[row], forms[row])
-                    for row in rows
-                    if inventory.neutral_synonym(row) != row
-                }
-            else:
-                lemmas, slurs = self._wordnet(code).lemmas, offensive_translations(code)
-                words = {s: lemmas[synset_id(s)] for s in synsets if synset_id(s) in lemmas}
-            for synset, slur in slurs:
-                words[synset] = [word for word in words.get(synset, ()) if word != slur]
-            return words
+        def make() -> Translations:
+            if code is None:
+                return Translations(inventory, ENGLISH_CODE, {})
+            wordnet = self._wordnet(code, may_fetch=code not in CORE_LANGUAGES)
+            return Translations(inventory, code, wordnet.lemmas)
 
-        code = self.code(lang) or ENGLISH_CODE
-        return self._once("translations", code, make)
+        return self._once("translations", code or ENGLISH_CODE, make)
 
     def lexicon(self, code: str) -> Lexicon:
-        inventory = self._store.space.inventory
-        make = partial(foreign_lexicon, self._wordnet(code), inventory, code)
-        return self._once("lexicon", code, lambda: make(self._lemmatiser(code)))
+        def make() -> Lexicon:
+            wordnet, english = self._wordnet(code, may_fetch=True), self._store.space.inventory
+            return foreign_lexicon(wordnet, english, code, self._morphology(code))
 
-    def _lemmatiser(self, code: str) -> Lemmatiser | None:
-        return self._once("lemmatiser", code, partial(lemmatiser_of, code))
+        return self._once("lexicon", code, make)
+
+    def _morphology(self, code: str) -> Morphology:
+        return self._once("morphology", code, partial(morphology_of, code))
 
     def warnings(self, code: str, *, has_targets: bool) -> list[Notice]:
         """Say so if a language has no lemmatiser. Raw text is refused if the extra is missing."""
-        if self._lemmatiser(code):
+        if (morphology := self._morphology(code)).has_lemmatiser:
             return []
         if not has_targets:
             require_extra("languages", "Raw text in another language", "simplemma")
         message = f"{code!r} has no lemmatiser here, so inflected words need their `lemma`."
+        if not is_installed(*morphology.packages):
+            message += f' To get one, run pip install ".[{morphology.extra}]" in a clone.'
         return [Notice(code="no_lemmatiser", message=message)]
 
     def _start_reader(self) -> tuple[Reader, Scheduler]:

@@ -6,20 +6,25 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from metasense.app.engine.answer import Answer
 from metasense.app.engine.catalogue import Catalogue, parse_relation
 from metasense.app.engine.comparing import Side, compare, read_use
 from metasense.app.engine.encoder_start import start_encoder
-from metasense.app.engine.language_check import language_warnings
+from metasense.app.engine.language_check import language_warnings, wrong_language_warnings
 from metasense.app.engine.nearest import Nearest
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
 from metasense.app.engine.results import (
     Comparison,
+    EmbeddedWord,
     Neighbour,
     Notice,
     RelatedSense,
     SenseDetails,
+    Word,
     WordList,
 )
 from metasense.app.engine.scheduler import Scheduler, check_wanted, in_batches, map_in_threads
@@ -52,12 +57,17 @@ DEFAULT_K = 10
 #: `disambiguate_many` reads so much of its texts at once.
 _CHARACTERS_AT_ONCE, _TEXTS_AT_ONCE = 8000, 64
 _WARM_UP = "The crew picked the rope up."
+_NO_TRANSLATIONS = Notice(
+    code="no_translations",
+    message="A glossary's senses have no translations. Give them a column, which comes back in "
+    "`fields`.",
+)
 
 
-def _words(answer: Answer | MetaSenseError) -> WordList:
+def _answered(answer: Answer | MetaSenseError) -> Answer:
     if isinstance(answer, MetaSenseError):
         raise answer
-    return answer.words()
+    return answer
 
 
 def _part_by_part(pipeline: Pipeline, segments: Iterable[Segment]) -> Iterator[list[Decision]]:
@@ -70,7 +80,8 @@ class Model:
     """A loaded store. Get one from `metasense.load`. Threads may share it.
 
     Where a method takes them: `lang` is the language of its text or lemma; `translate` gives each
-    sense its words in a language; and `modern=False` keeps the bundled modern senses out.
+    sense its words in a language; `modern=False` keeps the bundled modern senses out; and
+    `context` is a title or a field's name, which is read with the text and not answered.
     """
 
     def __init__(self, options: Options, replaces: "Model | None" = None) -> None:
@@ -105,7 +116,8 @@ class Model:
         modern: bool = True,
         lang: str | None = None,
         translate: str | None = None,
-    ) -> WordList:
+        context: str | None = None,
+    ) -> WordList[Word]:
         """Senses for the targets, or for every content word, in text order.
 
         `text` may be a list of tokens. A target is a word, a (start, end) pair, a `Target`, or a
@@ -113,8 +125,34 @@ class Model:
         `prior` below 1 weakens the preference for common senses. Unless `strict`, a bad target
         gives a warning and not an error.
         """
-        question = Question(top_k, min_confidence, prior, strict, None, modern, lang, translate)
-        return _words(*self.answer([Request(text, targets, question)]))
+        question = Question(
+            top_k, min_confidence, prior, strict, None, modern, lang, translate, context
+        )
+        return _answered(*self.answer([Request(text, targets, question)])).words()
+
+    def embed(
+        self,
+        text: str | Sequence[str],
+        targets: Iterable[TargetLike] | None = None,
+        *,
+        top_k: int = DEFAULT_TOP_K,
+        min_confidence: float = 0.0,
+        prior: float = 1.0,
+        strict: bool = True,
+        modern: bool = True,
+        lang: str | None = None,
+        translate: str | None = None,
+        context: str | None = None,
+    ) -> WordList[EmbeddedWord]:
+        """Return what `disambiguate` does, and each word's unit `vector` in the senses' space."""
+        question = Question(
+            top_k, min_confidence, prior, strict, None, modern, lang, translate, context, True
+        )
+        return _answered(*self.answer([Request(text, targets, question)])).embedded_words()
+
+    def vector(self, key: str) -> np.ndarray:
+        """Return a sense's unit vector."""
+        return self._nearest.vector(self._row(key))
 
     def answer(self, requests: Iterable[Request]) -> list[Answer | MetaSenseError]:
         """Take many requests through the pipeline together. A bad one gets its error instead."""
@@ -123,10 +161,8 @@ class Model:
         for request in requests:
             check_wanted()
             try:
-                catalogue, code = (
-                    self._describer(request.question.translate),
-                    self._code(request.question.lang),
-                )
+                catalogue = self._describer(request.question.translate)
+                code = self._code(request.question.lang)
                 pipeline = self._pipeline(code)
                 text, segments, complaints = pipeline.look_up(request)
                 warnings = self._warnings(
@@ -135,6 +171,8 @@ class Model:
             except MetaSenseError as error:
                 answers.append(error)
                 continue
+            if request.question.translate and not self._inventory.first_own:
+                warnings.append(_NO_TRANSLATIONS)
             warnings += [Notice(code="target_passed_over", message=why) for why in complaints]
             answers.append(
                 answer := Answer(text.source, catalogue, warnings, (), text.given_tokens)
@@ -162,13 +200,16 @@ class Model:
         modern: bool = True,
         lang: str | None = None,
         translate: str | None = None,
-    ) -> Iterator[WordList]:
+        context: str | None = None,
+    ) -> Iterator[WordList[Word]]:
         """Stream each text's words in order, on every core, reading only a few batches ahead."""
         if isinstance(texts, str) or not isinstance(texts, Iterable):
             raise InputError("texts must be a list of texts. For one text, call disambiguate.")
-        question = Question(top_k, min_confidence, prior, True, None, modern, lang, translate)
+        question = Question(
+            top_k, min_confidence, prior, True, None, modern, lang, translate, context
+        )
         requests = (Request(text, None, question) for text in texts)
-        return map(_words, self.stream(requests))
+        return (_answered(answer).words() for answer in self.stream(requests))
 
     def stream(self, requests: Iterable[Request]) -> Iterator[Answer | MetaSenseError]:
         """Answer any number of requests in order, with a batch of them on each core."""
@@ -190,6 +231,7 @@ class Model:
         lang2: str | None = None,
         word2: str | None = None,
         translate: str | None = None,
+        context: str | None = None,
     ) -> Comparison:
         """Whether `word` means the same in both sentences. If it occurs twice, give its span.
 
@@ -209,7 +251,7 @@ class Model:
         warnings = [
             one for code, text in texts for one in self._warnings(code, text, has_targets=True)
         ]
-        return compare(sides, Question(modern=modern), catalogue, warnings)
+        return compare(sides, Question(modern=modern, context=context), catalogue, warnings)
 
     def neighbours(
         self,
@@ -229,22 +271,30 @@ class Model:
 
     def search(
         self,
-        text: str,
-        target: TargetLike,
+        text: str | None = None,
+        target: TargetLike | None = None,
         k: int = DEFAULT_K,
         *,
+        vector: ArrayLike | None = None,
         one_per_synset: bool = False,
         modern: bool = True,
         lang: str | None = None,
         translate: str | None = None,
+        context: str | None = None,
     ) -> list[Neighbour]:
-        """The k senses of any lemma nearest to one use of a word, which WordNet need not have."""
-        catalogue, target = self._describer(translate), as_target(target)
-        pipeline, question = self._pipeline(self._code(lang)), Question(modern=modern)
-        decision, belief = read_use(pipeline, text, target, question, "its `start` and `end`")
-        query = belief.query
-        offensive = not decision.reason and self._inventory.is_offensive[decision.senses[0][0]]
-        found = self._nearest.to_vector(query, k, target.pos, [], one_per_synset, modern, offensive)
+        """Return the k senses of any lemma nearest to one use of a word, or to a `vector`."""
+        catalogue, pos, offensive = self._describer(translate), None, False
+        if vector is not None and text is None and target is None:
+            query = self._nearest.checked(vector)
+        elif vector is None and text is not None and target is not None:
+            pipeline, target = self._pipeline(self._code(lang)), as_target(target)
+            question = Question(modern=modern, context=context, vectors=True)
+            use, _ = read_use(pipeline, text, target, question, "its `start` and `end`")
+            query, pos = np.asarray(use.vector), target.pos
+            offensive = not use.reason and bool(self._inventory.is_offensive[use.senses[0][0]])
+        else:
+            raise InputError("Give either `text` and `target`, or `vector`.")
+        found = self._nearest.to_vector(query, k, pos, [], one_per_synset, modern, offensive)
         return [catalogue.neighbour(*pair) for pair in found]
 
     def sense(self, key: str, *, translate: str | None = None) -> SenseDetails:
@@ -365,7 +415,8 @@ class Model:
 
     def _warnings(self, code: str | None, text: str, *, has_targets: bool) -> list[Notice]:
         if code:
-            return self._languages().warnings(code, has_targets=has_targets)
+            warnings = self._languages().warnings(code, has_targets=has_targets)
+            return warnings + wrong_language_warnings(text, code)
         return language_warnings(text)
 
     def _describer(self, translate: str | None) -> Catalogue:

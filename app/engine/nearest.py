@@ -1,8 +1,12 @@
 """The senses nearest to a sense or to a use, as rows with their cosines."""
 
+from contextlib import suppress
+
 import numpy as np
+from numpy.typing import ArrayLike
 
 from metasense.app.engine.once import Once
+from metasense.store.arrays import unit
 from metasense.store.errors import InputError, UnknownSenseError
 from metasense.store.pipeline.request import check_count
 from metasense.store.senses.index import SenseIndex
@@ -17,15 +21,29 @@ class Nearest:
         self._space = space
         self.index = Once(lambda: SenseIndex(space.vectors, space.inventory.first_modern))
 
+    def vector(self, row: int) -> np.ndarray:
+        if not self._space.covered[row]:
+            raise UnknownSenseError(
+                f"No source of this store had {self._space.inventory.keys[row]}, so it has no "
+                "vector and no neighbours. Train with a source that has it."
+            )
+        return np.array(self._space.vectors[np.array([row])][0])
+
+    def checked(self, vector: ArrayLike) -> np.ndarray:
+        """Return a caller's vector at unit length."""
+        width = self._space.vectors.width
+        with suppress(TypeError, ValueError, OverflowError):
+            values = np.asarray(vector, np.float64)
+            if values.shape == (width,) and np.isfinite(values).all() and values.any():
+                return unit(values / abs(values).max()).astype(np.float32)
+        raise InputError(
+            f"vector must be {width} finite numbers that are not all zero, as /embed gives."
+        )
+
     def to_sense(
         self, row: int, k: int, pos: str | None, exclude: str | None, distinct: bool, modern: bool
     ) -> Found:
-        inventory = self._space.inventory
-        if not self._space.covered[row]:
-            raise UnknownSenseError(
-                f"No source of this store had {inventory.keys[row]}, so it has no vector and no "
-                "neighbours. Train with a source that has it."
-            )
+        inventory, vector = self._space.inventory, self.vector(row)
         if exclude == "synset":
             left_out = inventory.synset_to_rows[inventory.synsets[row]]
         elif exclude == "lemma":
@@ -34,7 +52,6 @@ class Nearest:
             left_out = [row]
         else:
             raise InputError(f"exclude must be 'synset' or 'lemma', not {exclude!r}.")
-        vector = self._space.vectors[np.array([row])][0]
         return self.to_vector(
             vector, k, pos, left_out, distinct, modern, inventory.is_offensive[row]
         )

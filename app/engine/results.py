@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from typing import Annotated, Generic, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, PlainSerializer, PlainValidator, WithJsonSchema
 
 from metasense.store.pipeline.decide import Reason
 from metasense.store.senses.inventory import Pos
@@ -12,6 +14,15 @@ from metasense.store.senses.usage import Usage
 
 def _is_absent(value: object) -> bool:
     return value is None
+
+
+#: A NumPy array in the library, and a list of numbers in JSON.
+Vector = Annotated[
+    np.ndarray,
+    PlainValidator(lambda values: np.asarray(values, np.float32)),
+    PlainSerializer(lambda vector: vector.astype(float).round(6).tolist(), when_used="json"),
+    WithJsonSchema({"type": "array", "items": {"type": "number"}}),
+]
 
 
 class Result(BaseModel):
@@ -42,7 +53,12 @@ class Sense(Result):
         None, description="Its id in the Interlingual Index.", examples=["i85041"]
     )
     translations: list[str] | None = Field(
-        None, description="Its synset's lemmas in the language `translate`.", exclude_if=_is_absent
+        None,
+        description="Its words in the language `translate`, best first.",
+        exclude_if=_is_absent,
+    )
+    fields: dict[str, str] | None = Field(
+        None, description="A glossary's other columns, where it had any.", exclude_if=_is_absent
     )
 
 
@@ -118,10 +134,17 @@ class Word(Result):
     )
 
 
-class WordList(list[Word]):
+class EmbeddedWord(Word):
+    vector: Vector = Field(description="Of unit length, in the senses' space.")
+
+
+AnyWord = TypeVar("AnyWord", bound=Word)
+
+
+class WordList(list[AnyWord], Generic[AnyWord]):
     """A text's words in order, with any `warnings` about the text."""
 
-    def __init__(self, words: Iterable[Word] = (), warnings: Iterable[Notice] = ()) -> None:
+    def __init__(self, words: Iterable[AnyWord] = (), warnings: Iterable[Notice] = ()) -> None:
         super().__init__(words)
         self.warnings = list(warnings)
 
@@ -130,7 +153,7 @@ class Comparison(Result):
     """Whether a word means the same in two sentences."""
 
     same_sense: bool
-    probability: float = Field(description="The probability that the sense is the same.")
+    probability: float = Field(description="The probability that the meaning is the same.")
     first: Word
     second: Word
     warnings: list[Notice] = []

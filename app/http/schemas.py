@@ -7,14 +7,16 @@ from pydantic import BaseModel, ConfigDict, Field, SkipValidation, model_validat
 from metasense.app.engine.model import DEFAULT_K
 from metasense.app.engine.results import (
     Comparison,
+    EmbeddedWord,
     Neighbour,
     Notice,
     RelatedSense,
     SenseDetails,
+    Vector,
     Word,
 )
 from metasense.app.engine.summary import EncoderInfo, LanguageInfo, StoreInfo
-from metasense.store.pipeline.request import DEFAULT_TOP_K
+from metasense.store.pipeline.request import DEFAULT_TOP_K, LONGEST_CONTEXT
 from metasense.store.pipeline.targets import PosSpelling, Span, Target, Term
 
 # Any constraint makes pydantic refuse a lone surrogate, which could not be sent back as JSON.
@@ -25,7 +27,7 @@ LanguageCode = Annotated[str, Field(max_length=35)]
 _DISAMBIGUATE: dict[str, Any] = {"text": "He rowed to the bank.", "targets": [{"word": "bank"}]}
 _WIC: dict[str, Any] = {
     "word": "bank",
-    "sentence1": "He rowed to the bank.",
+    "sentence1": "We fished from the river bank.",
     "sentence2": "My bank raised its fees.",
 }
 
@@ -44,6 +46,11 @@ class _TextRequest(BaseModel):
     modern: bool = Field(True, strict=True, description=MODERN)
     lang: LanguageCode | None = Field(None, description=LANG)
     translate: LanguageCode | None = Field(None, description=TRANSLATE)
+    context: str | None = Field(
+        None,
+        max_length=LONGEST_CONTEXT,
+        description="A field's name or a title. It is read with the text, and not answered.",
+    )
 
 
 class DisambiguateRequest(_TextRequest):
@@ -98,14 +105,15 @@ class WicRequest(_TextRequest):
 class SearchRequest(_TextRequest):
     model_config = _request({"text": "She posted a selfie.", "target": {"word": "selfie"}})
 
-    text: Text
-    target: Target
+    text: Text | None = Field(None, description="Give this and `target`, or else `vector`.")
+    target: Target | None = None
+    vector: list[float] | None = Field(None, fail_fast=True, description="As /embed gives one.")
     k: Count = DEFAULT_K
     one_per_synset: bool = Field(False, strict=True, description=ONE_PER_SYNSET)
 
     @property
     def characters(self) -> int:
-        return len(self.text)
+        return len(self.text or "")
 
 
 class DisambiguateBatch(BaseModel):
@@ -133,6 +141,16 @@ class Refusal(BaseModel):
 class Words(BaseModel):
     words: list[Word]
     warnings: list[Notice]
+
+
+class EmbeddedWords(BaseModel):
+    words: list[EmbeddedWord]
+    warnings: list[Notice]
+
+
+class SenseVector(BaseModel):
+    sense: SenseDetails
+    vector: Vector
 
 
 class WordsBatch(BaseModel):

@@ -16,8 +16,8 @@ router = APIRouter(tags=["Senses"], responses=documented(401, 404, 422))
 Key = Annotated[
     str,
     Path(
-        description="A sense key, a name or a synset's id. Behind a proxy, write `%` as `%25`.",
-        examples=["bank%1:17:01::", "bank.n.01"],
+        description="A sense key, a name, a synset's id or an ILI. Write `%` as `%25`.",
+        openapi_examples={"a name": {"value": "bank.n.01"}, "a key": {"value": "bank%1:17:01::"}},
     ),
 ]
 PosFilter = Annotated[str, Query(description="noun, verb, adj or adv; empty for all.")]
@@ -28,7 +28,12 @@ Translate = Annotated[str, Query(max_length=35, description=schemas.TRANSLATE)]
 @router.get("/senses")
 def senses(
     request: Request,
-    lemma: Annotated[str, Query(min_length=1, max_length=LONGEST_WORD, examples=["bank"])],
+    lemma: Annotated[
+        str,
+        Query(
+            min_length=1, max_length=LONGEST_WORD, openapi_examples={"a noun": {"value": "bank"}}
+        ),
+    ],
     pos: PosFilter = "",
     modern: Modern = True,
     lang: Annotated[str, Query(max_length=35, description=schemas.LANG)] = "",
@@ -82,6 +87,13 @@ def related(
     model = service_of(request).model
     found = model.related(key, kind, translate=translate)
     return schemas.Relations(sense=model.sense(key, translate=translate), related=found)
+
+
+@router.get("/senses/{key:path}/vector")
+def vector(request: Request, key: Key) -> schemas.SenseVector:
+    """Give a sense's unit vector."""
+    model = service_of(request).model
+    return schemas.SenseVector(sense=model.sense(key), vector=model.vector(key))
 
 
 @router.get("/senses/{key:path}")

@@ -1,10 +1,12 @@
 """The routes that run the encoder, and so pass through the queue."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from fastapi import APIRouter, Request, Response
 
+from metasense.app.engine.answer import Answer
 from metasense.app.engine.model import Model
 from metasense.app.engine.results import Comparison
 from metasense.app.engine.scheduler import map_in_threads
@@ -49,14 +51,15 @@ def _text_request(body: schemas.DisambiguateRequest, spare_senses: int) -> TextR
         modern=body.modern,
         lang=body.lang,
         translate=body.translate,
+        context=body.context,
     )
     return TextRequest(body.tokens or body.text or "", body.targets, question)
 
 
-def _words_json(model: Model, request: TextRequest) -> bytes:
+def _answer(model: Model, request: TextRequest) -> Answer:
     if isinstance(answer := model.answer([request])[0], MetaSenseError):
         raise answer
-    return answer.json()
+    return answer
 
 
 def _comparison_json(model: Model, body: schemas.WicRequest) -> bytes:
@@ -94,7 +97,22 @@ async def disambiguate(body: schemas.DisambiguateRequest, request: Request) -> R
     is_short = body.characters + len(body.targets or ()) <= _CHARACTERS_IN_A_SHORT_TEXT
     if is_short and not (body.lang or body.translate):
         return await service.admission.run_together(asked)
-    return await service.admission.run(request, lambda: _words_json(service.model, asked))
+    return await service.admission.run(request, lambda: _answer(service.model, asked).json())
+
+
+@router.post("/embed", response_model=schemas.EmbeddedWords)
+async def embed(body: schemas.DisambiguateRequest, request: Request) -> Response:
+    """Answer as /disambiguate does, and give each word its vector in the senses' space."""
+    service = service_of(request)
+    _check(body, service)
+    asked = _text_request(body, service.settings.limits.max_senses)
+    asked = asked._replace(question=replace(asked.question, vectors=True))
+
+    def work() -> str:
+        words = _answer(service.model, asked).embedded_words()
+        return schemas.EmbeddedWords(words=words, warnings=words.warnings).model_dump_json()
+
+    return await service.admission.run(request, work)
 
 
 @router.post("/wic", response_model=Comparison)
@@ -107,7 +125,7 @@ async def wic(body: schemas.WicRequest, request: Request) -> Response:
 
 @router.post("/search", response_model=schemas.Neighbours)
 async def search(body: schemas.SearchRequest, request: Request) -> Response:
-    """Find the senses nearest to one use of a word, in the whole inventory."""
+    """Find the senses nearest to one use of a word, or to a vector, in the whole inventory."""
     service = service_of(request)
     _check(body, service)
 

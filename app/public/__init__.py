@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from metasense.app.engine.model import Model
     from metasense.app.engine.results import (
         Comparison,
+        EmbeddedWord,
         Neighbour,
         RelatedSense,
         ScoredSense,
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Comparison",
+    "EmbeddedWord",
     "InputError",
     "MetaSenseError",
     "Model",

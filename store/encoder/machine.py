@@ -4,33 +4,28 @@ import importlib.util
 import logging
 import os
 import shutil
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
 from metasense.store.errors import ResourceError, first_line
 
 logger = logging.getLogger("metasense")
 #: Room for the 1.4 GB of the largest bundled encoder, and for a batch.
 _LEAST_FREE_BYTES = 3 * 10**9
-_CGROUPS = Path("/sys/fs/cgroup")
-#: The files that give a quota and its period: under cgroup v2, then under v1.
-_QUOTA_FILES = (
-    ("cpu.max",),
-    ("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"),
-    ("cpu,cpuacct/cpu.cfs_quota_us", "cpu,cpuacct/cpu.cfs_period_us"),
-)
+_MOST_CORES = "LOKY_MAX_CPU_COUNT"
+_THREAD_COUNTS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS")
 
 
 def usable_cores() -> int:
-    """The cores that this process may use, within a container's CPU quota."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    for names in _QUOTA_FILES:
-        with suppress(OSError, ValueError):
-            quota, period = map(int, " ".join((_CGROUPS / n).read_text() for n in names).split())
-            if quota > 0:
-                return max(1, min(cores or 1, round(quota / period)))
-    return cores or 1
+    """Count the cores that this process may use, within a container's CPU quota."""
+    from loky import cpu_count
+
+    return int(cpu_count())
+
+
+def keep_to_cores(count: int | None) -> None:
+    """Limit our encoders, and the numerical libraries that have not been imported yet."""
+    if count:
+        os.environ |= dict.fromkeys([_MOST_CORES, *_THREAD_COUNTS], str(count))
 
 
 def _cuda_fault() -> str | None:

@@ -28,6 +28,7 @@ from metasense.store.pipeline.heads import (
 )
 from metasense.store.pipeline.reader import Reader, TranslationSettings
 from metasense.store.pipeline.windows import WindowSizes
+from metasense.store.senses.dictionary import Dictionary
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.space import SenseSpace, SourceRecord, space_id
 from metasense.store.senses.taught import Taught
@@ -85,23 +86,56 @@ def _write_taught(taught: Mapping[str, Taught], group: Group) -> None:
             "hypernym": one.hypernym,
             "floor": one.floor,
             "gain": one.gain,
+            "fields": one.fields,
+            "rival_priors": one.rival_priors,
+            "topic_weight": one.topic_weight,
         }
         for key, one in taught.items()
     }
-    codes, _ = quantised(np.concatenate([one.queries for one in taught.values()]))
-    group.put(senses=as_json(senses), queries=codes)
+    queries = np.concatenate([one.queries for one in taught.values()])
+    rivals = np.concatenate([one.rivals.reshape(-1, queries.shape[1]) for one in taught.values()])
+    group.put(senses=as_json(senses), queries=quantised(queries)[0], rivals=quantised(rivals)[0])
 
 
 def _read_taught(group: Group) -> dict[str, Taught]:
     senses = group.json("senses")
-    ends = np.cumsum([one["queries"] for one in senses.values()])
-    queries = np.split(unit(group["queries"].astype(np.float32)), ends)
+
+    def split(name: str, counts: list[int]) -> list[np.ndarray]:
+        return np.split(unit(group[name].astype(np.float32)), np.cumsum(counts))
+
+    queries = split("queries", [one["queries"] for one in senses.values()])
+    rivals = split("rivals", [len(one["rival_priors"]) for one in senses.values()])
     return {
         key: Taught(
-            tuple(one["examples"]), own, one["weight"], one["hypernym"], one["floor"], one["gain"]
+            tuple(one["examples"]),
+            queries[at],
+            one["weight"],
+            one["hypernym"],
+            one["floor"],
+            one["gain"],
+            one["fields"],
+            rivals[at],
+            tuple(one["rival_priors"]),
+            one["topic_weight"],
         )
-        for (key, one), own in zip(senses.items(), queries, strict=False)
+        for at, (key, one) in enumerate(senses.items())
     }
+
+
+def _write_dictionary(dictionary: Dictionary, group: Group) -> None:
+    group.put(
+        wordnet_keys=_text("\n".join(dictionary.wordnet_keys)),
+        wordnet_rows=dictionary.wordnet_rows,
+        ilis=as_json(dictionary.ilis),
+        articles=_text(dictionary.articles_json),
+        links=_text(dictionary.links_json),
+    )
+
+
+def _read_dictionary(group: Group) -> Dictionary:
+    articles, links = (group[name].tobytes().decode() for name in ("articles", "links"))
+    keys, rows = group.lines("wordnet_keys"), group["wordnet_rows"]
+    return Dictionary(keys, rows, group.json("ilis"), articles, links)
 
 
 def write_space(space: SenseSpace, group: Group) -> None:
@@ -124,6 +158,8 @@ def write_space(space: SenseSpace, group: Group) -> None:
     )
     if inventory.aliases:
         (group / "inventory").put(aliases=as_json(dict(inventory.aliases)))
+    if inventory.dictionary:
+        _write_dictionary(inventory.dictionary, group / "dictionary")
     if space.taught:
         _write_taught(space.taught, group / "taught")
     (group / "vectors").put(values=space.vectors.values, levels=space.vectors.levels)
@@ -144,6 +180,7 @@ def read_space(group: Group) -> SenseSpace:
         columns["numbers"].tolist(),
         {(form, pos): bases for form, pos, *bases in columns.json("irregular")},
         columns.json("aliases") if "aliases" in columns else {},
+        dictionary=_read_dictionary(group / "dictionary") if "dictionary/ilis" in group else None,
     )
     vectors = SenseVectors(group["vectors/values"], group["vectors/levels"])
     sources = {}

@@ -62,8 +62,16 @@ def _complete_reader(group: Group) -> None:
         (group / "absence").put(**asdict(NEVER_ABSENT))
 
 
+def _complete_taught(group: Group) -> None:
+    neutral = {"fields": {}, "rival_priors": [], "topic_weight": 0.0}
+    senses = {key: neutral | sense for key, sense in group.json("senses").items()}
+    group.put(senses=as_json(senses), rivals=group["queries"][:0])
+
+
 def up_to_date(version: int, arrays: Arrays) -> Group:
     root = Group(_from_format_1(arrays) if version == 1 else dict(arrays))
     for reader in reader_groups(root):
         _complete_reader(reader)
+    if "space/taught/senses" in root and "space/taught/rivals" not in root:
+        _complete_taught(root / "space" / "taught")
     return root

@@ -8,6 +8,7 @@ import numpy as np
 from metasense.store.format import layout
 from metasense.store.format.contents import Store
 from metasense.store.format.hdf5 import read_arrays, write_arrays
+from metasense.store.format.migration import up_to_date
 from metasense.store.senses.bundled import BUNDLED
 from metasense.store.senses.space import SenseSpace, SourceRecord
 
@@ -29,13 +30,18 @@ def write_supplement(added: SenseSpace, path: Path) -> None:
     write_arrays(path, layout.FORMAT_VERSION, root.arrays)
 
 
-def with_modern_senses(store: Store) -> Store:
+def read_supplement(path: Path) -> SenseSpace:
+    version, arrays, _ = read_arrays(path, layout.FORMAT_VERSION)
+    renamed = {name.replace("supplement/", "space/", 1): array for name, array in arrays.items()}
+    return layout.read_space(up_to_date(version, renamed) / "space")
+
+
+def with_modern_senses(store: Store, path: Path = MODERN_FILE) -> Store:
     """Add the modern senses to a store that reads text, if its space is the bundled one."""
     space, inventory = store.space, store.space.inventory
-    if not (inventory.first_own and store.readers):
+    if inventory.dictionary or not (inventory.first_own and store.readers):
         return store
-    arrays = read_arrays(MODERN_FILE, layout.FORMAT_VERSION).arrays
-    if (modern := layout.read_space(layout.Group(arrays) / "supplement")).id != space.id:
+    if (modern := read_supplement(path)).id != space.id:
         return store
     # What a user has taught of a word comes before our guess at it.
     own = [*range(inventory.first_own, len(inventory)), *space.taught_by_row]

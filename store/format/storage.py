@@ -91,6 +91,8 @@ def bundled_reader(path: Path, space: SenseSpace) -> Reader:
             f"The bundled reader {path.stem!r} does not fit this store, whose vectors are its own. "
             "Use the store's reader, or leave out the store."
         )
+    if dictionary := space.inventory.dictionary:
+        reader = reader.for_senses(dictionary.wordnet_rows)
     return reader.extended(space.inventory, space.inventory.first_own)
 
 

@@ -115,5 +115,6 @@ ENGLISH = Language(
     after_a_head_noun=closed_classes.PARTICLES.union(
         "of at to general martial laureate public".split()
     ),
+    degrees=("er", "est", "worse", "worst"),
     answered_on_request=closed_classes.QUANTIFIERS,
 )

@@ -1,26 +1,38 @@
-"""Any language that has a wordnet, as a `Language` and a table of its lemmas."""
+"""Any language that has a lexicon, as a `Language` and a table of its lemmas."""
 
-import importlib.util
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from metasense.store.lang import foreign_prose as prose
-from metasense.store.lang.codes import wider_codes
+from metasense.store.lang.east_asian import Chinese, Japanese
+from metasense.store.lang.european import European, Russian
+from metasense.store.lang.foreign_prose import PART, ForeignProse
 from metasense.store.lang.language import BaseForm, Language
 from metasense.store.lang.lexicon import Lexicon
-from metasense.store.lang.wordnets import ForeignWordnet, synset_id
+from metasense.store.lang.morphology import Morphology, Semitic
+from metasense.store.lang.wordnets import ForeignWordnet
 from metasense.store.senses.inventory import Inventory
 
-Lemmatiser = Callable[[str], Sequence[str]]
+_MORPHOLOGIES: dict[str, type[Morphology]] = {
+    **dict.fromkeys(["de", "es", "fr", "it", "pt"], European),
+    **dict.fromkeys(["ar", "he"], Semitic),
+    "ru": Russian,
+    "zh": Chinese,
+    "ja": Japanese,
+}
+#: A word's place among the bundled lexicon's words for a synset is 0, 1 or 2. Otherwise it is one
+#: of these: the lexicon lacks that synset, or has it and leaves this word out.
+UNRANKED, LEFT_OUT = 3, 4
 
-#: A Japanese verb or adjective inflects in its last kana, so it is known by what comes before.
-_STEM = re.compile(r"(.*[\u4e00-\u9fff][ぁ-ん]{0,2})[うくぐすつぬぶむるい]")
-#: The article, conjunctions and prepositions that Arabic and Hebrew write onto a word.
-_PROCLITICS = re.compile(r"[وف]?(?:[بك]?ال|لل|[بلك])?|[וש]?[הבלכמ]?")
+
+def morphology_of(code: str) -> Morphology:
+    return _MORPHOLOGIES.get(code, Morphology)(code)
+
+
+def _no_rows() -> np.ndarray:
+    return np.empty(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -28,29 +40,39 @@ class ForeignInventory(Inventory):
     """A row for each lemma of each synset, under the key of that synset's first neutral sense."""
 
     written: Sequence[str] = ()
-    english_rows: np.ndarray = field(default_factory=lambda: np.empty(0, np.int64))
-    proper: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    english_rows: np.ndarray = field(default_factory=_no_rows)
+    proper: np.ndarray = field(default_factory=_no_rows)
+    places: np.ndarray = field(default_factory=_no_rows)
 
     @classmethod
-    def of(cls, wordnet: ForeignWordnet, english: Inventory, code: str) -> "ForeignInventory":
-        senses = [
-            (english.neutral_synonym(rows[0]), lemma)
-            for synset, rows in english.synset_to_rows.items()
-            for lemma in wordnet.lemmas.get(synset_id(synset), ())
-        ]
-        rows = [row for row, _ in senses]
+    def of(
+        cls, wordnet: ForeignWordnet, english: Inventory, code: str, morphology: Morphology
+    ) -> "ForeignInventory":
+        rows, forms, written, places = [], [], [], []
+        for own, members in english.synset_to_rows.items():
+            synset, seen = english.wordnet_synset(own), set()
+            ranked = min(len(wordnet.core.get(synset, ())), UNRANKED)
+            for place, lemma in enumerate(wordnet.lemmas.get(synset, ())):
+                found, cited = morphology.headword(lemma)
+                if (form := morphology.fold(found)) and form not in seen:
+                    seen.add(form)
+                    rows.append(english.neutral_synonym(members[0]))
+                    forms.append(form)
+                    written.append(cited.replace(" ", "_"))
+                    places.append(place if place < ranked else LEFT_OUT if ranked else UNRANKED)
         return cls(
-            f"the wordnet of {code!r}",
+            f"the lexicon of {code!r}",
             [english.keys[row] for row in rows],
-            [prose.fold(lemma) for _, lemma in senses],
+            forms,
             [english.parts_of_speech[row] for row in rows],
             [english.synsets[row] for row in rows],
-            [english.numbers[row] for row in rows],
+            [100 * place + english.numbers[row] for row, place in zip(rows, places, strict=True)],
             {},
-            written=[lemma.replace(" ", "_") for _, lemma in senses],
+            written=written,
             english_rows=np.array(rows, np.int64),
             # Letter case does not tell, in German or in a script that has none.
-            proper=english.is_proper_noun[rows],
+            proper=(english.is_proper_noun | english.names_one_thing)[rows],
+            places=np.array(places, np.int8),
         )
 
     def space_row(self, row: int) -> int:
@@ -71,52 +93,29 @@ class ForeignInventory(Inventory):
         return np.asarray(self.proper & np.array(["_" in form for form in self.forms], bool))
 
 
-def has_languages_extra() -> bool:
-    return importlib.util.find_spec("simplemma") is not None
-
-
-def lemmatiser_of(code: str) -> Lemmatiser | None:
-    if not has_languages_extra():
-        return None
-    import simplemma
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    if not (known := [wider for wider in wider_codes(code) if wider in SUPPORTED_LANGUAGES]):
-        return None
-    simplemma.lemmatize("a", known[0])  # Loads its dictionary.
-    return lambda word: [
-        simplemma.lemmatize(spelling, known[0]) for spelling in dict.fromkeys([word, word.lower()])
-    ]
-
-
 def foreign_lexicon(
-    wordnet: ForeignWordnet, english: Inventory, code: str, lemmatiser: Lemmatiser | None
+    wordnet: ForeignWordnet, english: Inventory, code: str, morphology: Morphology
 ) -> Lexicon:
-    inventory = ForeignInventory.of(wordnet, english, code)
-    by_stem: dict[str, list[str]] = {}
-    for lemma in inventory.lemma_to_rows:
-        if "ぁ" <= lemma[-1:] <= "ん" and (stem := _STEM.fullmatch(lemma)):
-            by_stem.setdefault(stem[1], []).append(lemma)
+    inventory, fold = ForeignInventory.of(wordnet, english, code, morphology), morphology.fold
+    irregular = {fold(form): lemmas for form, lemmas in wordnet.irregular.items()}
 
     def is_word(written: str) -> bool:
-        form = prose.fold(written)
-        return form in inventory.lemma_to_rows or form in by_stem
+        return (form := fold(written)) in inventory.lemma_to_rows or form in irregular
 
     def lemmatise(written: str, _: Inventory) -> Iterator[BaseForm]:
-        if not (form := prose.fold(written)):
-            return
-        bases = [form, *by_stem.get(form, ())]
-        bases += map(prose.fold, lemmatiser(written) if lemmatiser else ())
-        if not any(base in inventory.lemma_to_rows for base in bases):
-            bases += (form[at:] for at in range(1, 5) if _PROCLITICS.fullmatch(form, 0, at))
-        yield from ((base, None) for base in dict.fromkeys(bases))
+        readings = morphology.readings(written, is_word) if fold(written) else ()
+        for base, pos in dict.fromkeys((fold(base), pos) for base, pos in readings):
+            yield base, pos
+            yield from ((fold(lemma), None) for lemma in irregular.get(base, ()))
 
     language = Language(
         code=code,
-        read=lambda plain, _: prose.ForeignProse(plain, is_word),
-        role=prose.role,
-        fold=prose.fold,
-        word=prose.PART,
+        read=lambda plain, _: ForeignProse(plain, morphology, is_word),
+        role=morphology.role,
+        fold=fold,
+        word=PART,
         lemmatise=lemmatise,
+        cite=morphology.cite,
+        prefixes=morphology.prefixes,
     )
     return Lexicon(inventory, language)

@@ -34,10 +34,16 @@ class Language:
     slips: Callable[[str], Iterable[str]] = _nothing
     #: What a verb may be parted from, as in "pick you up".
     particles: frozenset[str] = frozenset()
+    #: What a separable verb leaves at the end of its clause, as "anrufen" does "an".
+    prefixes: frozenset[str] = frozenset()
+    #: Gives a lemma as an answer for a written word has it.
+    cite: Callable[[str, str], str] = lambda lemma, _: lemma
     #: The words of a lemma that a word of the text may stand for, as "her" does for "one's".
     stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: The first word of a noun phrase inflects only before one of these, as in "mothers-in-law".
     after_a_head_noun: frozenset[str] = frozenset()
+    #: The endings of comparatives and superlatives, which a lexicon may list as lemmas too.
+    degrees: tuple[str, ...] = ()
     #: Function words that keep their senses as targets.
     answered_on_request: frozenset[str] = frozenset()
 

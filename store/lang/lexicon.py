@@ -14,6 +14,9 @@ from metasense.store.senses.inventory import Inventory, Pos
 
 _REMEMBERED_FORMS = 50_000
 _MOST_WORDS_BEFORE_A_PARTICLE = 5
+_MOST_WORDS_BEFORE_A_PREFIX = 30
+_CLAUSE_OPENERS = frozenset({"und", "oder", "sowie", "als", "wie"})
+_SENTENCE_MARKS = frozenset(".!?:\n")
 
 
 class Phrase(NamedTuple):
@@ -221,7 +224,26 @@ class Lexicon:
                 found += self._phrases_from(tokens, at)
             if form.folded in particles and tokens[at].gap == " ":
                 split += self._split_verbs(tokens, at, form.folded)
+            elif form.folded in self.language.prefixes:
+                split += self._separable_verb(tokens, at, run.start)
         return found + split
+
+    def _separable_verb(self, tokens: Sequence[Token], last: int, earliest: int) -> list[Phrase]:
+        """Join a prefix that ends its clause to the nearest verb before it that takes it."""
+        prefix, following = self.form(tokens[last].form).folded, tokens[last + 1 : last + 2]
+        if following and following[0].gap == " " and following[0].form not in _CLAUSE_OPENERS:
+            return []
+        for first in range(last - 1, max(last - _MOST_WORDS_BEFORE_A_PREFIX, earliest - 1), -1):
+            verb, gap = tokens[first], tokens[first + 1].gap
+            if _SENTENCE_MARKS.intersection(gap):
+                break
+            may_be_finite = verb.form.islower() or not first or _SENTENCE_MARKS & set(verb.gap)
+            if may_be_finite and verb.role is not Role.FUNCTION_WORD:
+                readings = self.language.lemmatise(verb.form.lower(), self.inventory)
+                if rows := self.senses_of((prefix + base, "verb") for base, _ in readings):
+                    spans = verb[:2], tokens[last][:2]
+                    return [Phrase((first, last), spans, tuple(dict.fromkeys(rows)))]
+        return []
 
     def _split_verbs(self, tokens: Sequence[Token], last: int, particle: str) -> Iterator[Phrase]:
         for first in range(last - 2, max(last - 2 - _MOST_WORDS_BEFORE_A_PARTICLE, -1), -1):

@@ -35,7 +35,8 @@ _ATTRIBUTE = re.compile(
     re.VERBOSE,
 )
 _TAG = re.compile(
-    rf"""<(?P<hidden>script|style)\b[^<>]*+>(?:[^<]++|<(?!/?(?P=hidden)))*+</(?P=hidden)\s*>
+    rf"""(?P<ruby></?ruby>|</?rb>|<r[tp]>[^<>]*+(?:</r[tp]>|(?=</ruby>)))
+    | <(?P<hidden>script|style)\b[^<>]*+>(?:[^<]++|<(?!/?(?P=hidden)))*+</(?P=hidden)\s*>
     | <!--(?:[^<-]++|<(?!!--)|-(?!->))*+--> | <!(?:doctype|element|entity|attlist)\b[^<>]*+>
     | <\?[a-z][^<>]*+(?<=\?)> | <!\[CDATA\[ | \]\]>
     | (?<!\w)<(?:v|lang)(?:\.[\w-]++)*+(?:\ [^\s<>]++){{1,4}}> | <[\d:.]{{9,12}}>
@@ -66,6 +67,8 @@ def without_tags(plain: PlainText) -> PlainText:
     closed = {name.lower() for name in _CLOSING.findall(plain.text)}
 
     def in_place_of(tag: re.Match[str]) -> str:
+        if tag["ruby"]:  # A reading that is written above a word is no part of the text.
+            return ""
         # WebVTT writes its classes after a full stop.
         if not (name := (tag["name"] or "").lower().partition(".")[0]):
             return " "

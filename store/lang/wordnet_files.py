@@ -1,24 +1,28 @@
-"""Find the Open Multilingual Wordnet's files on this machine, or fetch them."""
+"""Find other languages' wordnets on this machine, or fetch them."""
 
-import hashlib
+import logging
 import re
 import zipfile
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from metasense.store.errors import InputError, ResourceError, first_line
+from metasense.store.errors import ResourceError
 from metasense.store.io.archives import READ_FAULTS
 from metasense.store.io.downloads import download
 from metasense.store.io.files import cache_folder, replacing
+from metasense.store.io.lmf import is_lmf, read_lmf
 from metasense.store.lang.codes import ENGLISH_CODE, short_code
 from metasense.store.senses.wordnet_finder import nltk_folders
 
+logger = logging.getLogger("metasense")
 File = Path | zipfile.Path
 
 ARCHIVE_URL = (
-    "https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/corpora/omw-1.4.zip"
+    "https://raw.githubusercontent.com/nltk/nltk_data/e2e07981c2f09b1c0a847164fa7e4a4fc0297a20/"
+    "packages/corpora/omw-1.4.zip"
 )
+ARCHIVE_SHA256 = "3b941e664852f3297b6040236626065796a2aaf7d7f9eec8779a3beaa1096c2d"
 WIKTIONARY_URL = (
     "https://raw.githubusercontent.com/omwn/omw-data/f75be19ec590da12a7a5665e361690b5badb7a25/wns/"
 )
@@ -40,7 +44,8 @@ def _language_of(path: str) -> str | None:
 
 def _files_in(place: Path) -> list[File]:
     if place.suffix.lower() != ".zip":
-        return [*sorted(place.rglob("wn-*.tab"))]
+        files = sorted(place.rglob("*"))
+        return [path for path in files if _language_of(path.name) or is_lmf(path)]
     try:
         with zipfile.ZipFile(place) as archive:
             return [zipfile.Path(place, n) for n in sorted(archive.namelist()) if _language_of(n)]
@@ -51,62 +56,62 @@ def _files_in(place: Path) -> list[File]:
 def _places(chosen: Path | None) -> Iterator[Path]:
     yield from filter(None, [chosen])
     for root in nltk_folders():
-        for name in ("omw-1.4", "omw", "extended_omw"):
+        for name in ("omw-2.0", "omw-1.4", "omw", "extended_omw"):
             yield from (Path(root, "corpora", name + end).expanduser() for end in ("", ".zip"))
     yield cache_folder() / "omw"
 
 
+@cache
+def _languages_in_lmf(path: Path, _version: int) -> set[str]:
+    try:
+        return {short_code(one.language) for one, _ in read_lmf(path) if not one.is_extension}
+    except ResourceError as error:
+        logger.warning("%s It is passed over.", error)
+        return set()
+
+
+def _languages_in(file: File) -> set[str]:
+    if isinstance(file, Path) and is_lmf(file):
+        return _languages_in_lmf(file, file.stat().st_mtime_ns)
+    return set(filter(None, [_language_of(file.name)]))
+
+
 def find_languages(chosen: Path | None) -> dict[str, list[File]]:
-    """Each language's files in the first place that has it. Wiktionary's are a last resort."""
+    """Return each language's files from every place, since each may have words of its own."""
     places = list(map(_files_in, _places(chosen)))
     if chosen is not None and not places[0]:
-        raise ResourceError(f"{chosen} holds no wn-data-*.tab or wn-wikt-*.tab. {_ADVICE}")
+        raise ResourceError(
+            f"{chosen} holds no wn-data-*.tab, wn-wikt-*.tab or WN-LMF .xml. {_ADVICE}"
+        )
     found: dict[str, list[File]] = {}
-    for files in places:
-        for kind in ("wn-data", "wn-wikt"):
-            here: dict[str, list[File]] = {}
-            for file in files:
-                if file.name.lower().startswith(kind) and (code := _language_of(file.name)):
-                    here.setdefault(code, []).append(file)
-            found = here | found
-    return {code: found[code] for code in sorted(found) if code != ENGLISH_CODE}
+    for file in (file for files in places for file in files):
+        for code in _languages_in(file) - {ENGLISH_CODE}:
+            found.setdefault(code, []).append(file)
+    return dict(sorted(found.items()))
 
 
 def _fetch_archive(folder: Path) -> None:
-    """The archive has no published hash, so its files are checked, before any is kept."""
-    path = download(ARCHIVE_URL, cache_folder() / "omw-1.4.zip", None)
-    try:
-        with zipfile.ZipFile(path) as archive:
-            contents = {n: archive.read(n) for n in archive.namelist() if _language_of(n)}
-    except READ_FAULTS as error:
-        raise ResourceError(f"{ARCHIVE_URL} is damaged ({first_line(error)}).") from error
-    finally:
-        path.unlink(missing_ok=True)
-    for name, digest in _published().items():
-        if "wn-data" in name and hashlib.sha256(contents.get(name, b"")).hexdigest() != digest:
-            raise ResourceError(f"{name} of {ARCHIVE_URL} is not the file that we expect.")
-    for name, content in contents.items():
-        with replacing(folder / "-".join(Path(name).parts[:-1]) / Path(name).name) as partial:
-            partial.write_bytes(content)
+    """Each wordnet's licence and citation are kept beside it."""
+    path = download(ARCHIVE_URL, cache_folder() / "omw-1.4.zip", ARCHIVE_SHA256)
+    with zipfile.ZipFile(path) as archive:
+        for name in (Path(entry.filename) for entry in archive.infolist() if not entry.is_dir()):
+            with replacing(folder / "-".join(name.parts[:-1]) / name.name) as partial:
+                partial.write_bytes(archive.read(name.as_posix()))
+    path.unlink()
 
 
-def files_of(code: str, chosen: Path | None) -> list[File]:
-    if code in (found := find_languages(chosen)):
-        return found[code]
-    published = {_language_of(path): path for path in _published()}
-    if code not in published:
-        known = ", ".join(sorted({ENGLISH_CODE, *found, *filter(None, published)}))
-        raise InputError(
-            f"There is no wordnet for the language {code[:20]!r}. Choose one of {known}, "
-            "or name a folder that holds its wn-data-*.tab with --languages."
-        )
-    folder, path = cache_folder() / "omw", published[code]
+def published_languages() -> set[str]:
+    return set(filter(None, map(_language_of, _published())))
+
+
+def fetch_language(code: str) -> None:
+    """Download the language's wordnet and Wiktionary's file into the cache."""
+    folder = cache_folder() / "omw"
+    paths = [path for path in _published() if _language_of(path) == code]
     try:
-        if "wn-wikt" in path:
-            download(WIKTIONARY_URL + path, folder / path, _published()[path])
-        else:
+        if any("wn-data" in path for path in paths):
             _fetch_archive(folder)
+        for path in (path for path in paths if "wn-wikt" in path):
+            download(WIKTIONARY_URL + path, folder / path, _published()[path])
     except ResourceError as error:
-        advice = _ADVICE if "wn-data" in path else "Fetch it, and name its folder with --languages."
-        raise ResourceError(f"No wordnet of {code!r} is here. {error} {advice}") from error
-    return find_languages(chosen)[code]
+        raise ResourceError(f"No wordnet of {code!r} is here. {error} {_ADVICE}") from error

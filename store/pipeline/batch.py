@@ -81,7 +81,8 @@ class Batch:
     @cached_property
     def candidates(self) -> Candidates:
         words = [mention.form.written for mention in self.mentions]
-        return Candidates.of(self.lexicon.inventory, words, [m.rows for m in self.mentions])
+        rows = [mention.rows for mention in self.mentions]
+        return Candidates.of(self.lexicon.inventory, words, rows, self.lexicon.language)
 
     @cached_property
     def vouched(self) -> np.ndarray:

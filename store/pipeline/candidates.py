@@ -7,13 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from metasense.store.lang.english import fold
+from metasense.store.lang.english import ENGLISH
+from metasense.store.lang.language import Language
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
 
 CUE_COUNT = 4
 #: So many of the first cues are of letter case.
 CASE_CUES = 2
-_DEGREES = ("er", "est", "worse", "worst")
 _ADJ = PARTS_OF_SPEECH.index("adj")
 
 
@@ -35,14 +35,18 @@ class Candidates:
 
     @classmethod
     def of(
-        cls, inventory: Inventory, words: Sequence[str], rows: Sequence[Sequence[int]]
+        cls,
+        inventory: Inventory,
+        words: Sequence[str],
+        rows: Sequence[Sequence[int]],
+        language: Language = ENGLISH,
     ) -> "Candidates":
         sizes = list(map(len, rows))
         flat = list(chain.from_iterable(rows))
         chosen, owners = np.array(flat, np.int64), np.repeat(np.arange(len(sizes)), sizes)
-        folded, lemmas = list(map(fold, words)), inventory.lemmas
+        folded, lemmas = list(map(language.fold, words)), inventory.lemmas
         lower = np.array(list(map(str.islower, words)), bool)[owners]
-        graded = np.array([form.endswith(_DEGREES) for form in folded], bool)[owners]
+        graded = np.array([form.endswith(language.degrees) for form in folded], bool)[owners]
         pairs = zip(flat, owners.tolist(), strict=True)
         exact = np.array([lemmas[row] == folded[owner] for row, owner in pairs], bool)
         proper, is_adj = inventory.has_capitals[chosen], inventory.pos_numbers[chosen] == _ADJ

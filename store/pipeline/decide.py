@@ -72,6 +72,8 @@ class Decision(NamedTuple):
     senses: list[RankedSense]
     reason: Reason | None = None
     message: str | None = None
+    #: A unit vector in the senses' space, if the question asks for one.
+    vector: np.ndarray | None = None
 
 
 class _Ranking(NamedTuple):
@@ -235,7 +237,7 @@ def decide(
         candidates.lexicon_rows[ranking.entries].tolist(),
         ranking.bounds.tolist(),
     )
-    lemmas, found = batch.lexicon.inventory, []
+    lemmas, cite, found = batch.lexicon.inventory, batch.lexicon.language.cite, []
     for segment, answered in zip(
         batch.segments, _answered(batch, scored, reader, left_out.tolist()), strict=True
     ):
@@ -246,7 +248,7 @@ def decide(
             shown = senses[first : min(bounds[at + 1], first + segment.question.top_k)]
             lemma, pos = None, None
             if shown:
-                lemma = lemmas.citation(lexicon_rows[first])
+                lemma = cite(lemmas.citation(lexicon_rows[first]), mention.form.written)
                 pos = lemmas.parts_of_speech[lexicon_rows[first]] or None
             sentence = sentences[bisect_right(starts, mention.spans[0][0])]
             decision = Decision(at, mention.spans, sentence, lemma, pos, shown)

@@ -51,13 +51,20 @@ class SpannedText(NamedTuple):
     spans: Sequence[Offsets]
     #: Past so many pieces, only those near a span are read.
     most_pieces: int | None = None
+    #: Words that are read as if they opened the text's first sentence.
+    context: str = ""
 
     def pieces(self, cutter: PieceCutter) -> Pieces:
         pieces = cutter.cut(self.plain)
         if self.most_pieces and len(pieces) > self.most_pieces:
-            return pieces.thinned(np.array(self.spans, np.int64).reshape(-1, 2), self.most_pieces)
-        # A span needs some piece to stand for it.
-        return Pieces(*np.zeros((3, 1), np.int64)) if self.spans and not len(pieces) else pieces
+            pieces = pieces.thinned(np.array(self.spans, np.int64).reshape(-1, 2), self.most_pieces)
+        if self.spans and not len(pieces):  # A span needs some piece to stand for it.
+            pieces = Pieces(*np.zeros((3, 1), np.int64))
+        if self.context:
+            ids = cutter.cut(PlainText.of(f"{self.context}:")).ids
+            before = Pieces(ids, *np.zeros((2, len(ids)), np.int64))
+            pieces = Pieces.joined([before, pieces], np.zeros(2, np.int64))
+        return pieces
 
 
 class Passage:
@@ -86,7 +93,8 @@ class Passage:
         after = bounds.searchsorted(lo, "right")
         self._sentences = np.column_stack([bounds[after - 1], bounds[after]])
         self.windows = plan_windows(bounds, reading.windows, set(edges.tolist()))
-        self._homes = np.searchsorted([window.keep_lo for window in self.windows], lo, "right") - 1
+        firsts = np.array([window.keep_lo for window in self.windows], np.int64)
+        self._homes = np.asarray(firsts.searchsorted(lo, "right") - 1).reshape(-1)
 
     def __len__(self) -> int:
         return len(self._ranges)
@@ -120,10 +128,8 @@ class Passage:
         return Contexts(*vectors)
 
     def _pool_group(self, group: dict[int, np.ndarray], vectors: np.ndarray) -> None:
-        states, places = (
-            np.concatenate(list(group.values())),
-            np.full(len(self.windows), -1, np.int64),
-        )
+        states = np.concatenate(list(group.values()))
+        places = np.full(len(self.windows), -1, np.int64)
         places[list(group)] = np.arange(len(group))
         here = np.flatnonzero(places[self._homes] >= 0)
         own = places[self._homes[here]].reshape(-1, 1)

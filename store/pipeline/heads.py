@@ -58,6 +58,10 @@ class ContextHead:
         parts = standardised.word, standardised.sentence
         return unit(product(np.concatenate(parts, axis=1), self._precise_projection))
 
+    def topic(self, sentence: np.ndarray) -> np.ndarray:
+        """Return where a sentence would point in the senses' space if it were one word."""
+        return unit(product(sentence, self._precise_projection[: len(sentence)]))
+
     @cached_property
     def _precise_projection(self) -> np.ndarray:
         return self.projection.astype(np.float64)

@@ -12,7 +12,7 @@ from metasense.store.pipeline.batch import Mention, Segment
 from metasense.store.pipeline.request import Question
 
 #: No phrase reaches further than this from any of its words, nor does a rival of that phrase.
-_TOKENS_AROUND_A_TAP = 16
+_TOKENS_AROUND_A_TAP = 32
 
 
 def _runs_around(tokens: Sequence[Token], taps: Sequence[int]) -> list[range]:

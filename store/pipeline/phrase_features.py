@@ -42,6 +42,8 @@ def least_chances(batch: Batch, head: PhraseHead) -> list[float]:
     ):
         if all(inventory.is_offensive[row] for row in phrase.rows):
             found.append(max(SURELY_OFFENSIVE, head.sure))
+        elif len(phrase.spans) > 1 and batch.lexicon.language.prefixes:
+            found.append(-1.0)  # Its place in the clause has settled it.
         elif is_unmistakable(phrase, batch.mentions[whole].form.written, inventory):
             found.append(head.sure_idiom)
         elif has_particle:

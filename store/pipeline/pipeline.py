@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from metasense.store.arrays import unit
 from metasense.store.encoder.pieces import PieceCutter
 from metasense.store.lang.lexicon import Lexicon
 from metasense.store.pipeline.batch import Batch, Segment
-from metasense.store.pipeline.decide import Decision, decide
+from metasense.store.pipeline.decide import Decision, Reason, decide
 from metasense.store.pipeline.encode import Encode, Passage, SpannedText
 from metasense.store.pipeline.look_up import look_up, narrowed
 from metasense.store.pipeline.reader import Reader
@@ -17,12 +18,14 @@ from metasense.store.pipeline.request import Request
 from metasense.store.pipeline.score import Scored, score
 from metasense.store.pipeline.targets import find_targets
 from metasense.store.pipeline.tokenise import TextParts
-from metasense.store.pipeline.translation import nearby_senses, synset_meanings
+from metasense.store.pipeline.translation import synset_meanings
 from metasense.store.senses.space import SenseSpace
 
 #: Prose has more than four, or as many bytes in another script. Digits and noise can have under
 #: one, and then only the pieces near words are read, which bounds the encoder's work.
 _CHARACTERS_FOR_A_PIECE = 3
+#: Chosen on SemEval-2007, as the least at which a search nearly always finds the chosen sense.
+_PULL_OF_THE_SENSES = 1.0
 
 
 class LookedUp(NamedTuple):
@@ -53,11 +56,8 @@ class Pipeline:
         self._narrows = not (self._is_english and space.covered.all())
 
     def look_up(self, request: Request) -> LookedUp:
-        text, lexicon, question = (
-            TextParts(request.text, self.lexicon),
-            self.lexicon,
-            request.question,
-        )
+        lexicon, question = self.lexicon, request.question
+        text = TextParts(request.text, lexicon)
         segments: Iterable[Segment] = (look_up(prose, lexicon, question) for prose in text)
         complaints = []
         if request.targets is not None:
@@ -82,12 +82,10 @@ class Pipeline:
         return [next(decided) if segment.mentions else [] for segment in segments]
 
     def score(self, batch: Batch) -> Scored:
-        reader, hints = self.reader, None
+        reader = self.reader
         passage = Passage(self._cutter, reader.reading, list(map(self._spanned, batch.segments)))
         contexts = reader.standardiser(passage.read(self._encode))
-        if not self._is_english:
-            hints = reader.translation.nearby_weight * nearby_senses(batch, self.space.vectors)
-        return score(batch, contexts, reader, self.scorer, hints)
+        return score(batch, contexts, reader, self.scorer)
 
     def decide(self, batch: Batch, scored: Scored) -> list[list[Decision]]:
         inventory, candidates = self.space.inventory, batch.candidates
@@ -96,14 +94,31 @@ class Pipeline:
         else:
             rows = (candidates.rows[lo:hi].tolist() for lo, hi in pairwise(candidates.bounds))
             meanings = np.array([m for own in rows for m in synset_meanings(own, inventory)], int)
-        return decide(batch, scored, self.reader, inventory, meanings)
+        decided = decide(batch, scored, self.reader, inventory, meanings)
+        return [
+            [use._replace(vector=self._vector(use, scored)) for use in decisions]
+            if segment.question.vectors
+            else decisions
+            for segment, decisions in zip(batch.segments, decided, strict=True)
+        ]
+
+    def _vector(self, decision: Decision, scored: Scored) -> np.ndarray:
+        """Return a use's query, drawn towards its likely senses. Few words make a poor query."""
+        matches, use = scored.scores.matches, decision.mention
+        if decision.reason not in (None, Reason.LOW_CONFIDENCE):
+            return np.asarray(matches.queries[use], np.float32)
+        own = matches.candidates.entries(use)
+        weights = scored.scores.shares[own] ** 2
+        senses = unit(weights @ self.space.vectors[matches.candidates.rows[own]])
+        return unit(matches.queries[use] + _PULL_OF_THE_SENSES * senses).astype(np.float32)
 
     def _spanned(self, segment: Segment) -> SpannedText:
         plain, spans = segment.prose.plain, [mention.spans[0] for mention in segment.mentions]
         written = plain.source[slice(*plain.span)] if plain.span else plain.source
         size = len(written if self._is_english else written.encode(errors="replace"))
         most = self.reader.reading.windows.longest + size // _CHARACTERS_FOR_A_PIECE
-        return SpannedText(plain, segment.prose.sentence_starts, spans, most)
+        context = segment.question.plain_context
+        return SpannedText(plain, segment.prose.sentence_starts, spans, most, context)
 
 
 def _candidate_counts(segment: Segment) -> list[int]:

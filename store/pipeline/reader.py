@@ -33,11 +33,19 @@ _OWN_PHRASE_LOG_ODDS = 20.0
 class TranslationSettings:
     """How a reader that learned from English reads other languages.
 
-    The defaults were chosen on the examples of four wordnets and on MCL-WiC's development sets.
+    The defaults were chosen on model-labelled running text and on MCL-WiC's development sets.
     """
 
     #: How far English frequencies hold in another language.
     prior_weight: float = 0.25
+    #: Added to the prior for a word's place in the bundled lexicon; see `ForeignInventory`.
+    place_priors: tuple[float, ...] = (1.5, 0.7, 0.3, 0.0, -1.5)
+    #: Added where the word is spelled just as the lemma is.
+    exact_cue: float = 0.0
+    #: Multiplies the temperature, and so calibrates the confidence.
+    context_weight: float = 1.0
+    #: Multiplies the odds of a name, which the reader sees too often in unfamiliar words.
+    name_odds: float = 1.0
     #: The heads lean on a word's own vector, which says less in translation. So the sentence's
     #: vector counts this much more, and also passes through the word's projection at this weight.
     sentence_weight: float = 2.0
@@ -84,6 +92,16 @@ class Reader:
             prior[row] += np.log(taught.weight)
         head = replace(self.context_head, prior=prior)
         return Scorer(space, head, self.class_head.sense_evidence)
+
+    def for_senses(self, rows: np.ndarray) -> "Reader":
+        """Return the reader of an inventory made of these rows. A row of -1 is an unseen sense."""
+        prior = np.append(self.context_head.prior, np.median(self.context_head.prior))
+        log_odds = np.append(self.phrase_head.log_odds, np.float32(0))
+        return replace(
+            self,
+            context_head=replace(self.context_head, prior=prior[rows]),
+            phrase_head=replace(self.phrase_head, log_odds=log_odds[rows]),
+        )
 
     def extended(self, inventory: Inventory, kept: int) -> "Reader":
         """For an inventory whose first `kept` senses it knows; the others are a glossary's."""

@@ -6,9 +6,13 @@ from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 from metasense.store.errors import InputError
+from metasense.store.lang.markup import without_markup
 from metasense.store.lang.prose import PlainText
 
 DEFAULT_TOP_K = 3
+LONGEST_CONTEXT = 300
+#: A vector's JSON takes about the room of so many senses.
+_SENSES_IN_A_VECTOR = 6
 
 
 class TooLargeError(InputError):
@@ -44,6 +48,10 @@ class Question:
     #: The language of the text, and one to give each sense's words in.
     lang: str | None = None
     translate: str | None = None
+    #: A field's name or a title, which is read with the text and not answered.
+    context: str | None = None
+    #: Whether each word is given its vector.
+    vectors: bool = False
 
     def __post_init__(self) -> None:
         check_count("top_k", self.top_k)
@@ -51,12 +59,28 @@ class Question:
         check_share("prior", self.prior)
         if not isinstance(self.modern, bool):
             raise InputError(f"modern must be true or false, not {self.modern!r}.")
+        if self.context is not None:
+            check_text("context", self.context)
+            if len(self.context) > LONGEST_CONTEXT:
+                raise InputError(
+                    f"context has {len(self.context)} characters, and may have {LONGEST_CONTEXT}. "
+                    "Give a title there, and put a longer passage in the text."
+                )
+
+    @property
+    def plain_context(self) -> str:
+        """Return the context as the encoder reads it, with no markup and no closing stop."""
+        if not self.context:
+            return ""
+        text = without_markup(self.context).text.encode(errors="replace").decode()
+        return " ".join(text.split()).rstrip(".:")
 
     def check_size(self, candidate_counts: Iterable[int]) -> None:
         """Refuse an answer that would be too large, before the encoder runs."""
         if self.most_senses is None:
             return
-        senses = sum(max(1, min(count, self.top_k)) for count in candidate_counts)
+        extra = _SENSES_IN_A_VECTOR * self.vectors
+        senses = sum(extra + max(1, min(count, self.top_k)) for count in candidate_counts)
         if senses > self.most_senses:
             raise TooLargeError(
                 f"The answer would hold {senses} senses, past the limit of {self.most_senses} for "

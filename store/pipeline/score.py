@@ -1,11 +1,12 @@
 """Stage 4: give each mention the probabilities of its word classes and of its senses."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from metasense.store.arrays import softmax, unit
+from metasense.store.lang.foreign import ForeignInventory
 from metasense.store.pipeline.batch import Batch, Segment
 from metasense.store.pipeline.encode import Contexts
 from metasense.store.pipeline.heads import COLUMN, Weights, WordClass, WordClassHead
@@ -19,6 +20,7 @@ from metasense.store.pipeline.spelling_features import (
     spelling_features,
     word_count,
 )
+from metasense.store.pipeline.translation import nearby_senses
 
 _NAMES = np.array([COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]])
 _DETERMINER_BEFORE = re.compile(
@@ -91,16 +93,21 @@ def classify(batch: Batch, words: np.ndarray, head: WordClassHead) -> WordClasse
 def _weights(segment: Segment, words: int, reader: Reader) -> Weights:
     # A short sentence that is whole has all the context that it was meant to have.
     is_whole = words > 1 and segment.prose.plain.text.rstrip(" \"')")[-1:] in (".", "!", "?")
+    words += len(segment.question.plain_context.split())
     return reader.context_head.for_text(0 if is_whole else words, segment.question.prior)
 
 
-def score(
-    batch: Batch, contexts: Contexts, reader: Reader, scorer: Scorer, hints: np.ndarray | None
-) -> Scored:
-    """`contexts` are standardised. `hints` are added to the queries, as in `Scorer.match`."""
-    contexts = with_split_phrases(batch, contexts)
+def score(batch: Batch, contexts: Contexts, reader: Reader, scorer: Scorer) -> Scored:
+    """`contexts` must be standardised."""
+    contexts, inventory = with_split_phrases(batch, contexts), batch.lexicon.inventory
     classes = classify(batch, contexts.word, reader.class_head)
-    matches = scorer.match(contexts, batch.candidates, classes.probabilities, hints)
+    if isinstance(inventory, ForeignInventory):
+        settings, places = reader.translation, inventory.places[batch.candidates.lexicon_rows]
+        hints = settings.nearby_weight * nearby_senses(batch, scorer.space.vectors)
+        matches = scorer.match(contexts, batch.candidates, classes.probabilities, hints)
+        matches = replace(matches, lexicon_prior=np.array(settings.place_priors)[places])
+    else:
+        matches = scorer.match(contexts, batch.candidates, classes.probabilities)
     lengths = [word_count(segment.prose) for segment in batch.segments]
     weights = (_weights(*pair, reader) for pair in zip(batch.segments, lengths, strict=True))
     by_mention = Weights(*map(batch.spread, zip(*weights, strict=True)))
@@ -109,7 +116,8 @@ def score(
     # Neither a few words nor a misspelt one fit any sense well, whatever the inventory has.
     is_spelt_right = [bool(m.form.rows or m.lemma or len(m.spans) > 1) for m in batch.mentions]
     may_lack = (batch.spread(lengths) > 2) & is_spelt_right
-    absence = reader.absence_head.probability(scorer.absence_features(scores)) * may_lack
+    absence = reader.absence_head.probability(scorer.absence_features(scores))
+    absence = np.maximum(absence, scorer.rival_chances(scores, by_mention)) * may_lack
 
     chances = np.zeros(0)
     if batch.phrases:

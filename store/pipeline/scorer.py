@@ -10,7 +10,7 @@ from metasense.store.pipeline.candidates import Candidates
 from metasense.store.pipeline.encode import Contexts
 from metasense.store.pipeline.heads import COLUMN, ContextHead, Weights, WordClass
 from metasense.store.pipeline.posterior import ClassSupport, posterior
-from metasense.store.pipeline.wic_features import Belief
+from metasense.store.pipeline.wic import Belief
 from metasense.store.senses.space import SenseSpace
 
 _PAIRS_AT_ONCE = 8192
@@ -36,6 +36,8 @@ class Matches:
     #: (uses, word classes) probabilities. None if each use's candidates are of one known class.
     classes: np.ndarray | None
     cosines: np.ndarray
+    #: What another language's lexicon adds to each candidate's prior.
+    lexicon_prior: np.ndarray | float = 0.0
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,12 @@ class Scorer:
             )
         if taught := self.space.taught_by_row:
             for entry in np.flatnonzero(self.space.is_taught[rows]).tolist():
-                cosines[entry] += taught[rows[entry]].pull(queries[owners[entry]])
+                sense, use = taught[rows[entry]], owners[entry]
+                cosines[entry] += sense.pull(queries[use])
+                if sense.topic_weight:
+                    topic = self.context_head.topic(standardised.sentence[use])
+                    vector = self.space.vectors[rows[entry : entry + 1]][0]
+                    cosines[entry] += sense.topic_weight * (topic @ vector)
         return Matches(candidates, standardised.word, queries, classes, cosines)
 
     def weigh(
@@ -97,7 +104,7 @@ class Scorer:
             owners=owners,
             cosines=matches.cosines,
             temperature=on_context * head.temperature,
-            prior=on_prior * head.prior[candidates.rows],
+            prior=on_prior * (head.prior[candidates.rows] + matches.lexicon_prior),
             cues=candidates.cues,
             cue_weights=head.cue_weights,
             support=None if classes is None else self._support(candidates, classes, vouched),
@@ -122,12 +129,31 @@ class Scorer:
         probability = classes[owners, column] + either + as_name
         return ClassSupport(column, probability, self.sense_evidence)
 
+    def rival_chances(self, scores: Scores, weights: Weights) -> np.ndarray:
+        """Return, for each use, the chance that it has a sense which its glossary lacks."""
+        matches, taught, head = scores.matches, self.space.taught_by_row, self.context_head
+        candidates, chances = matches.candidates, np.zeros(len(matches.candidates))
+        if self.space.inventory.first_own:
+            return chances
+        temperatures = np.broadcast_to(weights.context * head.temperature, len(chances))
+        for use in np.flatnonzero(np.diff(candidates.bounds)).tolist():
+            best = scores.ranking[candidates.bounds[use]]
+            if (sense := taught.get(candidates.rows[best])) and sense.rival_priors:
+                margins = sense.rivals @ matches.queries[use] - matches.cosines[best]
+                odds = np.exp(temperatures[use] * margins + sense.rival_priors).sum()
+                odds *= scores.shares[best] / sense.weight
+                chances[use] = odds / (1 + odds)
+        return chances
+
     def belief(self, scores: Scores, use: int) -> Belief:
         matches = scores.matches
         own = matches.candidates.entries(use)
         rows, word = matches.candidates.rows[own], matches.words[use].astype(np.float32)
+        inventory = self.space.inventory
+        synsets = np.array([inventory.synsets[row] for row in rows.tolist()], str)
+        senses, meanings = self.space.vectors[rows], inventory.meaning_rows[rows]
         return Belief(
-            word, matches.queries[use], rows, self.space.vectors[rows], scores.shares[own]
+            word, matches.queries[use], rows, senses, scores.shares[own], synsets, meanings
         )
 
     def absence_features(self, scores: Scores) -> np.ndarray:

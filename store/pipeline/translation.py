@@ -7,7 +7,10 @@ from itertools import combinations
 import numpy as np
 
 from metasense.store.arrays import unit
+from metasense.store.lang.prose import Role
 from metasense.store.pipeline.batch import Batch
+from metasense.store.pipeline.candidates import CASE_CUES
+from metasense.store.pipeline.heads import WordClass
 from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.space import SenseSpace
@@ -40,10 +43,17 @@ def for_translation(reader: Reader) -> Reader:
     of_sentence = settings.sentence_weight * of_sentence + settings.sentence_as_word * of_word
     sharpness = settings.wic_sharpness
     wic = replace(wic, direct=sharpness * wic.direct, bias=sharpness * wic.bias)
+    classes, cues = reader.class_head, np.zeros_like(head.cue_weights)
+    cues[CASE_CUES] = settings.exact_cue
+    bias = classes.classifier.bias + np.log(settings.name_odds, dtype=np.float32) * np.array(
+        [one is WordClass.NAME for one in classes.classes]
+    )
+    head = replace(head, temperature=settings.context_weight * head.temperature, cue_weights=cues)
     return replace(
         reader,
         class_head=replace(
-            reader.class_head,
+            classes,
+            classifier=replace(classes.classifier, bias=bias),
             likely_function_word=settings.likely_function_word,
             sure_function_word=settings.sure_function_word,
         ),
@@ -96,7 +106,8 @@ def nearby_senses(batch: Batch, vectors: SenseVectors) -> np.ndarray:
             before = range(first - 1, sentences[following - 1] - 1, -1)
             for side in (before, range(after, sentences[following])):
                 for distance, at in enumerate(side[:_TOKENS_EACH_WAY], 1):
-                    total += mean_of_senses(tokens[at].form) / distance**0.5
+                    if tokens[at].role is not Role.FUNCTION_WORD:
+                        total += mean_of_senses(tokens[at].form) / distance**0.5
     return unit(found)
 
 

@@ -6,12 +6,14 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import zip_longest
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from metasense.store.errors import InputError, UnknownSenseError
-from metasense.store.senses.ili import synset_of
+from metasense.store.senses.dictionary import Dictionary
+from metasense.store.senses.ili import ili_of, synset_of
 from metasense.store.senses.meanings import meaning_by_key
 from metasense.store.senses.row_groups import RowGroups
 from metasense.store.senses.usage import offensive_keys
@@ -67,6 +69,8 @@ class Inventory:
     aliases: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: So many of the last rows are the bundled modern senses, which no store holds.
     modern: int = 0
+    #: None where the senses that are not a glossary's are WordNet 3.0's.
+    dictionary: Dictionary | None = None
 
     def __post_init__(self) -> None:
         if len({len(getattr(self, column)) for column in _COLUMNS}) > 1:
@@ -126,6 +130,24 @@ class Inventory:
         return self.synsets[row] == self.keys[row]
 
     @cached_property
+    def table_keys(self) -> Sequence[str]:
+        """Each sense's key in the tables of meanings and usage labels, which use WordNet 3.0's."""
+        if not self.dictionary:
+            return self.keys
+        linked = self.dictionary.wordnet_keys
+        return [theirs or ours for ours, theirs in zip_longest(self.keys, linked)]
+
+    def ili(self, synset: str) -> str | None:
+        return self.dictionary.ilis.get(synset) if self.dictionary else ili_of(synset)
+
+    def wordnet_synset(self, synset: str) -> str:
+        """Return WordNet 3.0's id of a synset, with a satellite as an adjective, if it has one."""
+        if not self.dictionary:
+            return synset[:-1] + "a" if synset.endswith("-s") else synset
+        ili = _ILI.fullmatch(self.ili(synset) or "")
+        return (ili and synset_of(int(ili[1]))) or synset
+
+    @cached_property
     def names_one_thing(self) -> np.ndarray:
         """Whether a name may carry the sense. Cook may be anyone; Abraham Lincoln may not."""
         marks, capitalised = np.zeros(len(self), bool), np.flatnonzero(self.has_capitals).tolist()
@@ -147,17 +169,17 @@ class Inventory:
 
     @cached_property
     def is_offensive(self) -> np.ndarray:
-        return np.fromiter(map(offensive_keys().__contains__, self.keys), bool, len(self))
+        return np.fromiter(map(offensive_keys().__contains__, self.table_keys), bool, len(self))
 
     @cached_property
     def meaning_rows(self) -> np.ndarray:
         """For each sense, the row of the first sense of its meaning."""
         meaning_of, rows = meaning_by_key(), np.arange(len(self))
         joined = {*meaning_of, *meaning_of.values()}
-        row_of = {key: row for row, key in enumerate(self.keys) if key in joined}
-        rows[list(row_of.values())] = [
-            row_of.get(meaning_of.get(k, k), r) for k, r in row_of.items()
-        ]
+        row_of = {key: row for row, key in enumerate(self.table_keys) if key in joined}
+        for key, row in row_of.copy().items():
+            # Where the store lacks a meaning's first sense, the next one stands for it.
+            rows[row] = row_of.setdefault(meaning_of.get(key, key), row)
         return rows
 
     def space_row(self, row: int) -> int:
@@ -188,7 +210,8 @@ class Inventory:
     def select(self, rows: Sequence[int]) -> "Inventory":
         columns: dict[str, Any] = {c: [getattr(self, c)[row] for row in rows] for c in _COLUMNS}
         kept = self.aliases.keys() & columns["keys"]
-        return replace(self, aliases={key: self.aliases[key] for key in kept}, **columns)
+        aliases = {key: self.aliases[key] for key in kept}
+        return replace(self, aliases=aliases, dictionary=None, **columns)
 
     def extended(self, other: "Inventory", version: str) -> "Inventory":
         columns: dict[str, Any] = {c: [*getattr(self, c), *getattr(other, c)] for c in _COLUMNS}
@@ -210,7 +233,7 @@ class Inventory:
     def name(self, row: int) -> str:
         """The synset's name as NLTK writes it, such as `bank.n.01`."""
         synset = self.synsets[row]
-        if self.is_own(row):
+        if self.dictionary or self.is_own(row):
             return synset
         head = self.synset_to_rows[synset][0]
         lemma, kind = self.lemmas[head], synset[-1]
@@ -230,6 +253,12 @@ class Inventory:
         if key_or_name in self.key_to_row:
             return self.key_to_row[key_or_name]
         wanted = _ADJECTIVE_MARKER.sub("", as_lemma(key_or_name))
+        if self.dictionary:
+            synset_id = self.dictionary.synset_by_ili.get(wanted, key_or_name)
+            if synset_id in self.synset_to_rows:
+                return self.synset_to_rows[synset_id][0]
+            if wanted in self.table_keys:
+                return self.table_keys.index(wanted)
         for key in (wanted, wanted.replace("%3:", "%5:")):
             if key in self.key_to_row:
                 return self.key_to_row[key]

@@ -6,33 +6,19 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
+from metasense.store.senses.dictionary import Article
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Pos, parse_pos
+from metasense.store.senses.supersenses import supersense
 from metasense.store.senses.wordnet import (
     MARKER,
     POS_OF_KEY_TYPE,
     damaged,
-    definition_in,
     read_file,
     split_gloss,
 )
 
 _BLOCK_BYTES = 2048
-
-
-class Article(NamedTuple):
-    gloss: str
-    #: How often the corpora behind WordNet were tagged with the sense.
-    frequency: int
-
-    @property
-    def definition(self) -> str:
-        return definition_in(self.gloss)
-
-    @property
-    def examples(self) -> tuple[str, ...]:
-        return split_gloss(self.gloss)[1]
 
 
 class _SortedLines:
@@ -89,7 +75,8 @@ class WordNetLookup:
 
     def article(self, key: str) -> Article | None:
         for _, offset, _, count in self._indexed(f"{key} "):
-            return Article(self._synset(_pos_of(key), offset)[1], int(count))
+            gloss = self._synset(_pos_of(key), offset)[1]
+            return Article(*split_gloss(gloss), supersense(key), int(count))
         return None
 
     def links(self, key: str) -> Iterator[tuple[str, str]]:

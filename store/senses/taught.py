@@ -1,8 +1,13 @@
 """What a glossary teaches of a sense, beyond its vector."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+
+
+def _no_vectors() -> np.ndarray:
+    return np.empty((0, 0), np.float32)
 
 
 @dataclass(frozen=True)
@@ -18,6 +23,14 @@ class Taught:
     #: the excess. Both were chosen on the development half of the modern senses' test sentences.
     floor: float = 0.6
     gain: float = 3.5
+    #: The glossary's other columns.
+    fields: Mapping[str, str] = field(default_factory=dict)
+    #: In a store with no WordNet, the vectors of WordNet's other senses of the word, and how much
+    #: commoner each is than this one, as log-odds. They are never shown, but they may win a use.
+    rivals: np.ndarray = field(default_factory=_no_vectors)
+    rival_priors: tuple[float, ...] = ()
+    #: How far a sense that has no examples leans on the topic of a sentence.
+    topic_weight: float = 0.0
 
     def pull(self, query: np.ndarray) -> float:
         """It is 0 far from the examples, so that other uses keep their senses."""
@@ -31,4 +44,8 @@ class Taught:
             queries=np.concatenate([earlier.queries, self.queries]),
             weight=earlier.weight if self.weight == 1 else self.weight,
             hypernym=self.hypernym or earlier.hypernym,
+            fields={**earlier.fields, **self.fields},
+            rivals=earlier.rivals,
+            rival_priors=earlier.rival_priors,
+            topic_weight=0.0 if self.examples else earlier.topic_weight,
         )

@@ -29,4 +29,6 @@ def offensive_keys() -> frozenset[str]:
 def offensive_translations(code: str) -> set[tuple[str, str]]:
     """Return the (synset, word) pairs of a language in which a neutral synset has a slur."""
     rows = table_rows("offensive-translations.tsv")
-    return {(synset, word) for language, synset, word in rows if language == code}
+    return {
+        (synset.replace("-s", "-a"), word) for language, synset, word in rows if language == code
+    }

@@ -11,8 +11,8 @@ from metasense.store.senses.vectors import SenseVectors
 from metasense.store.senses.wordnet import read_wordnet
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.uses import corpus_uses
-from metasense.trainer.evaluation.marking import Marked
 from metasense.trainer.evaluation.measures import percent
+from metasense.trainer.evaluation.predictions import Predictions
 from metasense.trainer.evaluation.tables import Table
 from metasense.trainer.glossary.placing import Placer
 
@@ -28,7 +28,7 @@ def bench_definitions_only(
     head = replace(placer.reader.context_head, prior=np.zeros(len(vectors), np.float32))
     space = replace(base.space, inventory=wordnet.inventory, vectors=vectors)
     scorer = Scorer(space, head)
-    correct = Marked.of(uses, placer.encoder.lexicon, scorer).correct
+    correct = Predictions.of(uses, placer.encoder.lexicon, scorer).correct
     keys = wordnet.inventory.keys
     unseen = np.array([not any(keys[row] in seen for row in use.gold) for use in uses.items])
     return {

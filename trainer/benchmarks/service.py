@@ -1,12 +1,9 @@
 """Start `metasense serve`, and time it from outside."""
 
-import http.client
-import json
 import os
 import socket
 import subprocess
 import sys
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -15,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from metasense.store.errors import ResourceError
-from metasense.trainer.evaluation.client import Json
+from metasense.trainer.evaluation.client import HttpClient, Json
 
 
 @dataclass(frozen=True)
@@ -28,8 +25,7 @@ class Reply:
 class Service:
     def __init__(self, process: subprocess.Popen[bytes], port: int) -> None:
         self._process = process
-        self._port = port
-        self._local = threading.local()
+        self._client = HttpClient(f"http://127.0.0.1:{port}")
         started = time.perf_counter()
         while True:
             if process.poll() is not None:
@@ -43,20 +39,10 @@ class Service:
         self.seconds_to_ready = time.perf_counter() - started
 
     def ask(self, path: str, body: Json | None = None) -> Reply:
-        """Each thread keeps one connection open, as a real client would."""
-        if not hasattr(self._local, "connection"):
-            self._local.connection = http.client.HTTPConnection("127.0.0.1", self._port)
-        connection, content = self._local.connection, body and json.dumps(body).encode()
         started = time.perf_counter()
-        connection.request(
-            "POST" if body else "GET", path, content, {"Content-Type": "application/json"}
-        )
-        response = connection.getresponse()
-        answer = response.read()
-        if response.status != 200:
-            raise ResourceError(f"{path} answered {response.status}: {answer[:200]!r}")
-        encoder = float(response.getheader("Server-Timing", "=0").partition("=")[2]) / 1000
-        return Reply(answer, time.perf_counter() - started, encoder)
+        response = self._client.send(path, body)
+        encoder = float(response.headers.get("Server-Timing", "=0").partition("=")[2]) / 1000
+        return Reply(response.data, time.perf_counter() - started, encoder)
 
     def tag_all(self, bodies: Sequence[Json], clients: int) -> tuple[list[Reply], float]:
         started = time.perf_counter()

@@ -11,7 +11,7 @@ from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding import encode_corpus
 from metasense.trainer.data.loading import Places, load_data
 from metasense.trainer.data.uses import corpus_uses
-from metasense.trainer.evaluation.marking import Marked
+from metasense.trainer.evaluation.predictions import Predictions
 from metasense.trainer.merging.running import merge_once
 from metasense.trainer.merging.task import Merger, Task
 from metasense.trainer.readers.wic_head import pairs_of_wic, wic_correct
@@ -77,20 +77,19 @@ class Trials:
     def _outcome(self, task: Task) -> Outcome:
         merger, corpus, builder = merge_once(task), self._corpus, self._sources.builder
         trial = stages.scorer_of(self._recipe, builder, task.features, merger)
-        fitted = stages.calibrate(self._recipe, self.data, corpus, trial)
+        fitted = stages.calibrate_merge(self._recipe, self.data, corpus, trial)
+        trial = fitted.applied(trial)
         test, keys = (
-            Marked.of(self._test, corpus.encoder.lexicon, fitted.trial),
+            Predictions.of(self._test, corpus.encoder.lexicon, trial),
             builder.inventory.keys,
         )
         rows = test.scores.matches.candidates.rows
         return Outcome(
             merger,
-            stages.development_f1(corpus, fitted.trial),
+            stages.development_f1(corpus, trial),
             [keys[rows[entry]] if entry >= 0 else None for entry in test.chosen],
             test.correct,
-            wic_correct(
-                fitted.wic_head, pairs_of_wic(self._wic, "test", corpus.encoder, fitted.trial)
-            ),
+            wic_correct(fitted.wic_head, pairs_of_wic(self._wic, "test", corpus.encoder, trial)),
         )
 
     def best(self, names: Sequence[str], method: str) -> Outcome:

@@ -12,9 +12,20 @@ from typing import NamedTuple
 from metasense.store.errors import ResourceError
 from metasense.store.io.raganato import CorpusToken, Document
 from metasense.store.io.text_files import read_lines
+from metasense.store.lang.lexicon import Lexicon
 from metasense.store.lang.prose import Offsets
+from metasense.store.pipeline.heads import WordClass
+from metasense.store.senses.inventory import parse_pos
 from metasense.trainer.data.manuals import read_paragraphs
 from metasense.trainer.data.masc import read_masc
+from metasense.trainer.data.samples import (
+    Label,
+    Origin,
+    Sample,
+    example_sample,
+    proper_or_common,
+    with_content_words,
+)
 from metasense.trainer.data.uses import stable_hash
 
 logger = logging.getLogger("metasense")
@@ -43,10 +54,6 @@ class LabelledUse(NamedTuple):
     word: str
     #: Sense keys between spaces; or `name`, `idiom`, `other_word` or `none`.
     label: str
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        return tuple(key for key in self.label.split() if ":" in key)
 
 
 def written_sentences(path: Path) -> Iterator[WrittenSentence]:
@@ -79,7 +86,8 @@ def _passage_id(passage: str) -> str:
 def _tokens(uses: Sequence[LabelledUse], shift: int) -> Iterator[CorpusToken]:
     for use in sorted(uses):
         start, (lemma, _, pos) = shift + use.start, use.word.rpartition(".")
-        yield CorpusToken(start, start + len(use.written), lemma, _TAGS[pos], use.keys)
+        keys = tuple(use.label.split())
+        yield CorpusToken(start, start + len(use.written), lemma, _TAGS[pos], keys)
 
 
 _Places = Mapping[str, dict[str, list[LabelledUse]]]
@@ -128,3 +136,29 @@ def labelled_documents(masc: Path | None, docs: Path) -> list[Document]:
             lost,
         )
     return documents
+
+
+def written_samples(path: Path, lexicon: Lexicon) -> Iterator[Sample]:
+    row_of = lexicon.inventory.key_to_row
+    for key, text, span in written_sentences(path):
+        if key in row_of:
+            yield example_sample(Origin.WRITTEN, text, span, row_of[key], lexicon)
+
+
+def _label(token: CorpusToken, lexicon: Lexicon) -> Label:
+    inventory, pos = lexicon.inventory, parse_pos(token.tag)
+    if gold := tuple(inventory.key_to_row[k] for k in token.keys if k in inventory.key_to_row):
+        return Label(token.start, token.end, proper_or_common(lexicon, gold[0]), gold)
+    if token.keys == ("name",):
+        return Label(token.start, token.end, WordClass.NAME)
+    if token.keys in (("other_word",), ("idiom",)):
+        return Label(token.start, token.end)
+    return Label(
+        token.start, token.end, WordClass(pos), (), tuple(inventory.senses(token.lemma, pos))
+    )
+
+
+def labelled_sample(document: Document, lexicon: Lexicon) -> Sample:
+    labels = [_label(token, lexicon) for token in document.tokens]
+    labels = with_content_words(document.text, labels, lexicon)
+    return Sample(Origin.LABELLED, document.text, labels, stable_hash(document.id))

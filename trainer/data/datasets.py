@@ -138,6 +138,9 @@ class Datasets:
     def treebank(self) -> Path | None:
         return _search(self.chosen or cache_folder() / "data", "en_ewt-ud-dev.conllu")
 
+    def gsd(self, code: str) -> Path | None:
+        return _search(self.chosen or cache_folder() / "data", f"{code}_gsd-ud-dev.conllu")
+
     def mcl_wic(self, code: str) -> Path | None:
         """Its development set in one language. It is non-commercial, so it is never fetched."""
         return _search(self.chosen or cache_folder() / "data", f"dev.{code}-{code}.data")

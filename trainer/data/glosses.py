@@ -8,10 +8,10 @@ from metasense.store.errors import ResourceError, first_line
 from metasense.store.io.archives import READ_FAULTS, unpacked
 from metasense.store.lang.lexicon import Lexicon
 from metasense.store.lang.prose import Offsets, Role
-from metasense.trainer.data.lessons import Label, Lesson, Origin, proper_or_common
+from metasense.trainer.data.samples import Label, Origin, Sample, proper_or_common
 
 
-def _lesson(definition: ElementTree.Element, lexicon: Lexicon) -> Lesson:
+def _sample(definition: ElementTree.Element, lexicon: Lexicon) -> Sample:
     text, row_of = "", lexicon.inventory.key_to_row
     gold: dict[Offsets, tuple[int, ...]] = {}
     for word in (element for element in definition.iter() if element.tag in ("wf", "cf")):
@@ -27,18 +27,18 @@ def _lesson(definition: ElementTree.Element, lexicon: Lexicon) -> Lesson:
             labels.append(Label(start, end, proper_or_common(lexicon, rows[0]), rows))
         elif role is Role.CONTENT:
             labels.append(Label(start, end))
-    return Lesson(Origin.GLOSS, text, labels)
+    return Sample(Origin.GLOSS, text, labels)
 
 
-def gloss_lessons(path: Path, lexicon: Lexicon) -> Iterator[Lesson]:
+def gloss_samples(path: Path, lexicon: Lexicon) -> Iterator[Sample]:
     """Each definition as a sentence. The examples are left out, since WiC is made of them."""
     try:
         with path.open("rb") as file:
             for _, element in ElementTree.iterparse(unpacked(file)):
                 if element.tag == "def":
-                    lesson = _lesson(element, lexicon)
-                    if any(label.gold for label in lesson.labels):
-                        yield lesson
+                    sample = _sample(element, lexicon)
+                    if any(label.gold for label in sample.labels):
+                        yield sample
                 elif element.tag == "synset":
                     element.clear()
     except (*READ_FAULTS, ElementTree.ParseError, KeyError) as error:

@@ -22,6 +22,8 @@ class Places:
 
     data: Path | None = None
     wordnet: Path | None = None
+    #: The folder in which Debian's packages put the manuals of Python and PostgreSQL.
+    docs: Path = Path("/usr/share/doc")
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,16 @@
 """What evaluation asks of a tagger, and a tagger that is a running service."""
 
 import json
-import urllib.error
 import urllib.parse
-import urllib.request
 from typing import Any, Protocol
+
+import urllib3
 
 from metasense.store.errors import InputError, ResourceError, first_line
 
 Json = dict[str, Any]
 _TIMEOUT_SECONDS = 600
+_MOST_CONNECTIONS = 16
 
 
 class Client(Protocol):
@@ -26,23 +27,29 @@ class Client(Protocol):
 class HttpClient:
     def __init__(self, url: str, api_key: str | None = None) -> None:
         self._url = url.rstrip("/")
-        self._headers = {"Content-Type": "application/json"}
-        if api_key:
-            self._headers["Authorization"] = f"Bearer {api_key}"
+        headers = {"Authorization": f"Bearer {api_key}"} if api_key else {}
+        self._pool = urllib3.PoolManager(
+            headers=headers, maxsize=_MOST_CONNECTIONS, retries=False, timeout=_TIMEOUT_SECONDS
+        )
 
-    def _ask(self, path: str, body: Json | None = None) -> Any:
-        data = None if body is None else json.dumps(body).encode()
+    def send(self, path: str, body: Json | None = None) -> urllib3.BaseHTTPResponse:
+        """Threads may share the client. Its connections stay open, as a real client's would."""
         try:
-            request = urllib.request.Request(self._url + path, data, self._headers)
-            with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS) as response:
-                return json.load(response)
-        except urllib.error.HTTPError as error:
-            kind = InputError if error.code in (404, 422) else ResourceError
-            raise kind(f"{self._url}{path} answered {error.code}: {error.read(300)!r}") from error
-        except (OSError, ValueError) as error:
+            response = self._pool.request("POST" if body else "GET", self._url + path, json=body)
+        except urllib3.exceptions.HTTPError as error:
             raise ResourceError(
                 f"No MetaSense answers at {self._url} ({first_line(error)}). Start one."
             ) from error
+        if response.status != 200:
+            kind = InputError if response.status in (404, 422) else ResourceError
+            raise kind(f"{self._url}{path} answered {response.status}: {response.data[:300]!r}")
+        return response
+
+    def _ask(self, path: str, body: Json | None = None) -> Any:
+        try:
+            return self.send(path, body).json()
+        except (json.JSONDecodeError, UnicodeDecodeError) as error:
+            raise ResourceError(f"{self._url} is not a MetaSense service. Check --url.") from error
 
     def disambiguate(self, body: Json) -> list[Json]:
         return list(self._ask("/disambiguate", body)["words"])

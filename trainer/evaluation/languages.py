@@ -1,72 +1,76 @@
-"""Another language: the examples of its own wordnet, and MCL-WiC."""
+"""Another language: model-labelled running text, and MCL-WiC."""
 
 import json
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from tqdm import tqdm
 
-from metasense.store.encoder.machine import usable_cores
 from metasense.store.errors import ResourceError, first_line
-from metasense.store.io.text_files import read_text
-from metasense.store.lang.foreign import foreign_lexicon, lemmatiser_of
-from metasense.store.lang.lexicon import Lexicon
-from metasense.store.lang.wordnet_files import files_of
-from metasense.store.lang.wordnets import ForeignWordnet, synset_id
-from metasense.store.senses.inventory import Inventory, parse_pos
+from metasense.store.io.text_files import read_lines, read_text
+from metasense.store.senses.inventory import parse_pos
+from metasense.trainer.data.annotations import FOLDER
 from metasense.trainer.data.wic_data import MarkedSentence, Pair
 from metasense.trainer.evaluation.client import Client, Json
-from metasense.trainer.evaluation.measures import percent
-
-_MOST_EXAMPLES = 2000
+from metasense.trainer.evaluation.measures import calibration_error, percent
 
 
-class Item(NamedTuple):
-    body: Json
-    synset: str
-    candidates: int
+class LabelledWord(NamedTuple):
+    text: str
+    start: int
+    end: int
+    #: With satellites as adjectives.
+    synsets: list[str]
 
 
-def ambiguous_examples(wordnet: ForeignWordnet, lexicon: Lexicon) -> Iterator[Item]:
-    """The examples that hold a lemma of their synset which has other senses of its class too."""
-    inventory = lexicon.inventory
-    for synset, text in wordnet.examples():
-        uses = (
-            (token, row)
-            for token in lexicon.read(text).tokens
-            for row in lexicon.candidates(token.form)
-            if synset_id(inventory.synsets[row]) == synset
-        )
-        if use := next(uses, None):
-            (start, end, *_), row = use
-            lemma, pos = inventory.lemmas[row], inventory.parts_of_speech[row]
-            rivals = {inventory.synsets[other] for other in inventory.senses(lemma, pos)}
-            if len(rivals) > 1:
-                target = {"start": start, "end": end, "lemma": lemma, "pos": pos}
-                yield Item({"text": text, "targets": [target], "top_k": 1}, synset, len(rivals))
+def labelled_words(code: str, treebank: Path) -> Iterator[LabelledWord]:
+    """Find the labelled uses of a language in the sentences of its UD GSD development set."""
+    texts, sentence = {}, ""
+    for _, line in read_lines(treebank):
+        if line.startswith("# sent_id = "):
+            sentence = line.partition(" = ")[2]
+        elif line.startswith("# text = "):
+            texts[sentence] = line.partition(" = ")[2]
+    labels = FOLDER / "languages" / f"{code}.tsv"
+    for _, line in read_lines(labels) if labels.is_file() else ():
+        sentence, start, written, synsets = line.split("\t")
+        if not texts.get(sentence, "").startswith(written, int(start)):
+            raise ResourceError(
+                f"{treebank} lacks the sentence {sentence} as it was labelled. Use the release "
+                "that trainer/annotations/README.md names."
+            )
+        yield LabelledWord(texts[sentence], int(start), int(start) + len(written), synsets.split())
 
 
-def example_scores(client: Client, code: str, folder: Path | None, english: Inventory) -> Json:
-    wordnet = ForeignWordnet(files_of(code, folder))
-    lexicon = foreign_lexicon(wordnet, english, code, lemmatiser := lemmatiser_of(code))
-    items = list(ambiguous_examples(wordnet, lexicon))
-    items = items[:: 1 + len(items) // _MOST_EXAMPLES]
+def running_text_scores(client: Client, code: str, words: list[LabelledWord]) -> Json:
+    """Each word is tapped in raw text. The baseline takes its synset that is commonest in English."""
 
-    def is_right(item: Item) -> bool:
-        sense = client.disambiguate(item.body | {"lang": code})[0]["sense"]
-        return bool(sense) and synset_id(sense["synset"]) == item.synset
+    def is_right(sense: Json, word: LabelledWord) -> bool:
+        return str(sense["synset"]).replace("-s", "-a") in [
+            s.replace("-s", "-a") for s in word.synsets
+        ]
 
-    with ThreadPoolExecutor(usable_cores()) as pool:
-        right = list(tqdm(pool.map(is_right, items), "Examples", len(items), mininterval=1))
+    def frequency(sense: Json) -> int:
+        own = client.sense(sense["key"])
+        return int(own["frequency"] or 0)
+
+    right, commonest, confidences = [], [], []
+    for word in tqdm(words, "Labelled uses", mininterval=1):
+        body = {"text": word.text, "targets": [{"at": word.start}], "lang": code, "top_k": 50}
+        answer = next(iter(client.disambiguate(body)), {"sense": None, "alternatives": []})
+        senses = list(filter(None, [answer["sense"], *answer["alternatives"]]))
+        same_class = [sense for sense in senses if sense["pos"] == senses[0]["pos"]]
+        right.append(bool(answer["sense"]) and is_right(answer["sense"], word))
+        confidences.append(answer["sense"]["confidence"] if answer["sense"] else 0)
+        by_key = sorted(same_class, key=lambda sense: sense["key"])
+        commonest.append(bool(senses) and is_right(max(by_key, key=frequency), word))
     return {
-        "lemmas": wordnet.extent.lemmas,
-        "lemmatiser": "yes" if lemmatiser else "no",
-        "ambiguous examples": len(items),
-        "accuracy": percent(np.array(right)),
-        "chance": percent(np.array([1 / item.candidates for item in items])),
+        "uses": len(words),
+        "% right": percent(np.array(right)),
+        "the commonest English synset": percent(np.array(commonest)),
+        "calibration error": calibration_error(np.array(confidences), np.array(right)),
     }
 
 

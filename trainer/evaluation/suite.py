@@ -2,14 +2,18 @@
 
 from pathlib import Path
 
-from metasense.store.format.storage import BUNDLED_SPACE, read_store
+from metasense.store.errors import ResourceError
 from metasense.store.lang.codes import short_code
 from metasense.store.senses.wordnet import read_wordnet
 from metasense.store.senses.wordnet_finder import find_wordnet
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.wic_data import read_pairs
 from metasense.trainer.evaluation.client import Client
-from metasense.trainer.evaluation.languages import example_scores, read_mcl_pairs
+from metasense.trainer.evaluation.languages import (
+    labelled_words,
+    read_mcl_pairs,
+    running_text_scores,
+)
 from metasense.trainer.evaluation.neighbours import neighbour_scores
 from metasense.trainer.evaluation.tables import Table
 from metasense.trainer.evaluation.treebank import treebank_scores
@@ -45,13 +49,16 @@ def evaluate_treebank(client: Client, path: Path, wordnet_path: Path | None) -> 
     return {_WEB_TEXT: treebank_scores(client, path, inventory)}
 
 
-def evaluate_language(
-    client: Client, lang: str, datasets: Datasets, languages: Path | None
-) -> dict[str, Table]:
-    code, english = short_code(lang), read_store(BUNDLED_SPACE).space.inventory
-    tables: dict[str, Table] = {
-        "Language": {code: example_scores(client, code, languages, english)}
-    }
+def evaluate_language(client: Client, lang: str, datasets: Datasets) -> dict[str, Table]:
+    code, tables = short_code(lang), dict[str, Table]()
+    if (treebank := datasets.gsd(code)) and (words := list(labelled_words(code, treebank))):
+        tables["Running text"] = {code: running_text_scores(client, code, words)}
     if mcl := datasets.mcl_wic(code):
         tables["MCL-WiC dev"] = {code: wic_scores(client, read_mcl_pairs(mcl), lang=code)}
+    if not tables:
+        raise ResourceError(
+            f"There is nothing to score {code!r} on. Put {code}_gsd-ud-dev.conllu (for de, es, fr "
+            f"or ru) or MCL-WiC's dev.{code}-{code}.data in the --data folder, or score your own "
+            "sentences with --examples."
+        )
     return tables

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from tabulate import tabulate
+
 Table = Mapping[str, Mapping[str, object]]
 
 
@@ -18,9 +20,7 @@ def markdown(title: str, table: Table) -> str:
         *([name, *map(row.get, columns)] for name, row in table.items()),
     ]
     cells = [[_cell(value) for value in row] for row in rows]
-    widths = [max(3, *map(len, column)) for column in zip(*cells, strict=True)]
-    cells.insert(1, ["-" * width for width in widths])
-    return "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in cells)
+    return str(tabulate(cells[1:], cells[0], "github", disable_numparse=True))
 
 
 def report(tables: Mapping[str, Table]) -> str:

@@ -86,7 +86,8 @@ def _meaning_tables(
             name: percent(given.correct_meaning),
             "% of answers under 0.5": percent(confidence < 0.5),
             "calibration error": calibration_error(confidence, right),
-            "≥ 0.9": f"{percent(right[confidence >= 0.9])} / {percent(given.meaning_confidence >= 0.9)}",
+            "≥ 0.9": f"{percent(right[confidence >= 0.9])} / "
+            f"{percent(given.meaning_confidence >= 0.9)}",
         }
     distinct = {row for rows in words if len(rows) > 1 for row in rows}
     counts = {

@@ -1,10 +1,11 @@
 """Read a field's own senses from CSV or JSON."""
 
+import json
 import logging
 import re
 from collections.abc import Container, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,12 @@ _WEIGHTS = 0.001, 1000
 #: Every such column is read, as in "Example 1" and "Example 2".
 _EXAMPLES = re.compile(r"examples?(sentences?)?(column)?\d*")
 _LONGEST_ID = 200
+_CLOSED_CLASSES = frozenset(
+    """conjunction conj cconj sconj preposition prep adposition adp pronoun pron determiner det
+    article interjection interj intj exclamation particle part numeral number num prefix suffix
+    phrase""".split()
+)
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -47,6 +54,8 @@ class Entry:
     aliases: tuple[str, ...] = ()
     weight: float = 1.0
     hypernym: str | None = None
+    #: The cells of the other columns.
+    fields: Mapping[str, str] = field(default_factory=dict)
 
 
 def _cell(row: Mapping[str, Any], names: Mapping[str, str], column: str, *, needed: bool) -> str:
@@ -117,23 +126,38 @@ def _entry(place: str, row: Mapping[str, Any], taken: Container[str]) -> Entry:
         tuple(aliases),
         _weight(weight),
         cell("hypernym", needed=False) or None,
+        _other_cells(row),
     )
 
 
-def _unused(row: Mapping[str, Any]) -> list[str]:
+def _other_cells(row: Mapping[str, Any]) -> dict[str, str]:
     used = _COLUMNS.match(row).values()
-    return [name for name in row if name not in used and not _holds_examples(name)]
+    cells = {
+        name: cell if isinstance(cell, str) else json.dumps(cell, ensure_ascii=False)
+        for name, cell in row.items()
+        if name not in used and not _holds_examples(name) and cell not in (None, "")
+    }
+    if _SURROGATE.search("".join([*cells, *cells.values()])):
+        raise InputError("it holds half of a surrogate pair. Remove it.")
+    return cells
+
+
+def _has_no_senses(row: Mapping[str, Any]) -> bool:
+    pos = row.get(_COLUMNS.match(row).get("pos", ""))
+    return plain_name(str(pos)) in _CLOSED_CLASSES
 
 
 def read_glossary(path: Path, encoding: str = "utf-8") -> list[Entry]:
     entries: dict[str, Entry] = {}
-    unused: set[str] = set()
+    passed_over = []
     for place, row in read_rows(path, encoding, _DEFINING, _TEACHING):
+        if _has_no_senses(row):
+            passed_over.append(place)
+            continue
         try:
             entry = _entry(place, row, entries)
         except InputError as error:
             raise ResourceError(f"{path}, {place}: {error}") from error
-        unused.update(_unused(row))
         earlier = entries.setdefault(entry.id, entry)
         if earlier is not entry and not entry.definition:
             # One example to a row is as natural as all of them in one.
@@ -142,6 +166,7 @@ def read_glossary(path: Path, encoding: str = "utf-8") -> list[Entry]:
                 examples=earlier.examples + entry.examples,
                 aliases=earlier.aliases + entry.aliases,
                 weight=earlier.weight if entry.weight == 1 else entry.weight,
+                fields={**entry.fields, **earlier.fields},
             )
         elif earlier is not entry:
             raise ResourceError(
@@ -149,12 +174,18 @@ def read_glossary(path: Path, encoding: str = "utf-8") -> list[Entry]:
                 "Give each sense its own."
             )
     if not entries:
-        raise ResourceError(f"{path} holds no senses. Add a line for each.")
-    if unused:
-        logger.warning(
-            "%s: these columns are not used: %s. Only %s and examples are.",
-            path,
-            ", ".join(map(repr, sorted(unused))),
-            ", ".join(_COLUMNS.optional),
+        raise ResourceError(
+            f"{path} holds no senses. Add a line for each noun, verb, adjective or adverb."
         )
+    if passed_over:
+        logger.warning(
+            "%s: only nouns, verbs, adjectives and adverbs have senses, so %d rows are passed "
+            "over (%s).",
+            path,
+            len(passed_over),
+            ", ".join(passed_over[:10]),
+        )
+    first = next(iter(entries.values()))
+    if first.fields:
+        logger.info("These columns come back in each sense's `fields`: %s.", list(first.fields))
     return list(entries.values())

@@ -167,6 +167,7 @@ def taught_senses(
                 queries[at],
                 entry.weight,
                 entry.hypernym,
+                fields=entry.fields,
             )
             for at, entry in enumerate(entries)
         },

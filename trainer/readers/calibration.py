@@ -14,7 +14,7 @@ from metasense.store.pipeline.heads import NEVER_ABSENT, Classifier, Weights
 from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.supersenses import supersense
 from metasense.trainer.data.uses import Uses
-from metasense.trainer.evaluation.marking import Marked
+from metasense.trainer.evaluation.predictions import Predictions
 from metasense.trainer.readers.classifiers import fit_logistic
 
 logger = logging.getLogger("metasense")
@@ -47,47 +47,56 @@ def sharpened(scorer: Scorer, factor: float, prior_weight: float = 1.0) -> Score
     return replace(scorer, context_head=scaled)
 
 
-def _surprise(marked: Marked, scorer: Scorer, weights: Weights | None = None) -> float:
-    return replace(marked, scores=scorer.weigh(marked.scores.matches, weights)).surprise
+def log_loss(sets: Sequence[Predictions], scorer: Scorer, weights: Weights | None = None) -> float:
+    """Weigh the sets' matches anew with `scorer`, and return the mean of their losses."""
+    again = (replace(one, scores=scorer.weigh(one.scores.matches, weights)) for one in sets)
+    return float(np.mean([one.log_loss for one in again]))
 
 
-def best_sharpness(scorer: Scorer, marked: Marked) -> float:
-    def surprise(log_factor: float) -> float:
-        return _surprise(marked, sharpened(scorer, float(np.exp(log_factor))))
+def best_sharpness(scorer: Scorer, sets: Sequence[Predictions]) -> float:
+    def loss(log_factor: float) -> float:
+        return log_loss(sets, sharpened(scorer, float(np.exp(log_factor))))
 
-    return float(np.exp(minimize_scalar(surprise, bounds=(-3, 5), method="bounded").x))
+    return float(np.exp(minimize_scalar(loss, bounds=(-3, 5), method="bounded").x))
 
 
-def best_prior_weight(scorer: Scorer, running: Marked, rare: Marked, rare_weight: float) -> float:
+def best_prior_weight(
+    scorer: Scorer, running: Sequence[Predictions], rare: Predictions, rare_weight: float
+) -> float:
     """Running text alone would choose a prior that drowns the senses that people look up."""
-    if not len(rare.right):
-        return 1.0
     sharp = sharpened(scorer, best_sharpness(scorer, running))
 
-    def surprise(weight: float) -> float:
+    def loss(weight: float) -> float:
         weights = Weights(prior=weight)
-        on_rare = _surprise(rare, sharp, weights)
-        return (1 - rare_weight) * _surprise(running, sharp, weights) + rare_weight * on_rare
+        on_rare = log_loss([rare], sharp, weights)
+        return (1 - rare_weight) * log_loss(running, sharp, weights) + rare_weight * on_rare
 
-    return float(min(_PRIOR_WEIGHTS, key=surprise))
+    return float(min(_PRIOR_WEIGHTS, key=loss))
 
 
-def short_text_factors(scorer: Scorer, by_length: Sequence[Marked]) -> np.ndarray:
+def short_text_factors(scorer: Scorer, by_length: Sequence[Predictions]) -> np.ndarray:
     """From texts of one word, of two, and so on. One word alone has no context to trust."""
 
-    def best(marked: Marked, on_context: Sequence[float]) -> Weights:
+    def best(predictions: Predictions, on_context: Sequence[float]) -> Weights:
         choices = [Weights(*pair) for pair in product(on_context, _SHORT_PRIOR_WEIGHTS)]
-        return min(choices, key=lambda weights: _surprise(marked, scorer, weights))
+        return min(choices, key=lambda weights: log_loss([predictions], scorer, weights))
 
     rows = [
-        best(marked, _SHORT_CONTEXT_WEIGHTS if at else [0.0]) if len(marked.right) else Weights()
-        for at, marked in enumerate(by_length)
+        best(predictions, _SHORT_CONTEXT_WEIGHTS if at else [0.0])
+        if len(predictions.right)
+        else Weights()
+        for at, predictions in enumerate(by_length)
     ]
-    return np.array(rows, np.float32)
+    return np.array(rows, np.float32).reshape(-1, 2)
 
 
-def fit_absence_head(uses: Uses, lexicon: Lexicon, scorer: Scorer, share: float) -> Classifier:
-    """Tell whole lists of candidates from those that lack the right sense and its near kin."""
+def fit_absence_head(
+    uses: Uses, unfit: Uses | None, lexicon: Lexicon, scorer: Scorer, share: float
+) -> Classifier:
+    """Tell whole lists of candidates from those that lack the right sense.
+
+    Those are the lists of `unfit`, and lists from which the gold sense's supersense is hidden.
+    """
     if not share:
         return NEVER_ABSENT
     inventory = lexicon.inventory
@@ -102,6 +111,10 @@ def fit_absence_head(uses: Uses, lexicon: Lexicon, scorer: Scorer, share: float)
         scorer.absence_features(scorer(uses.contexts, some))[np.diff(some.bounds) > 0]
         for some in (whole, lacking)
     )
+    if unfit:
+        real = scorer.absence_features(Predictions.of(unfit, lexicon, scorer).scores)
+        # The real ones are few, and together weigh as much as the others.
+        absent = np.concatenate([absent, real.repeat(max(1, len(absent) // len(real)), axis=0)])
     if not len(absent):
         return NEVER_ABSENT
     is_absent = np.repeat([False, True], [len(present), len(absent)])

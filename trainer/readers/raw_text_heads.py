@@ -23,8 +23,8 @@ from metasense.store.pipeline.scorer import Scorer
 from metasense.store.pipeline.spelling_features import spelling_features
 from metasense.store.senses.inventory import Inventory
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
-from metasense.trainer.data.lessons import Lesson, Origin, with_function_words
-from metasense.trainer.data.syllabus import Shard, is_among
+from metasense.trainer.data.samples import Origin, Sample, with_function_words
+from metasense.trainer.data.training_set import Shard, is_among
 from metasense.trainer.readers.classifiers import fit_network
 
 # These were chosen on the development sets of SemEval-2007 and of the English Web Treebank.
@@ -36,7 +36,6 @@ _CLASS_THRESHOLDS = {
     "sense_evidence": 0.5,
 }
 _BARE_CAPITAL_ODDS = 5.0
-LEAST_CONFIDENCE = 0.02
 _PHRASE_THRESHOLDS = {"sure": 0.7, "sure_particle": 0.5, "sure_idiom": 0.1, "sure_noun": 0.4}
 
 
@@ -60,7 +59,7 @@ def fit_class_head(
         return np.hstack([encoder.texts(texts).word, np.concatenate(spelled)], dtype=np.float16)
 
     features = np.concatenate(list(encoder.cache.map(read, shards, "Reading word classes")))
-    labels = (label for shard in shards for lesson in shard for label in lesson.labels)
+    labels = (label for shard in shards for sample in shard for label in sample.labels)
     classes = np.array([COLUMN[label.word_class] for label in labels if label.word_class])
     features = features if with_spelling else features[:, : encoder.cache.encoder.width]
     classifier = fit_network(features, classes, len(COLUMN), 128, seed)
@@ -70,19 +69,19 @@ def fit_class_head(
     )
 
 
-def _is_joined(phrase: Phrase, lesson: Lesson, has_particle: bool) -> bool | None:
-    """None where the lesson does not say. Only a parser marks a split verb's particle."""
-    marked = (phrase.spans[0][0], phrase.spans[-1][1]) in lesson.joined
-    if lesson.origin is Origin.MODERN:
+def _is_joined(phrase: Phrase, sample: Sample, has_particle: bool) -> bool | None:
+    """None where the sample does not say. Only a parser marks a split verb's particle."""
+    marked = (phrase.spans[0][0], phrase.spans[-1][1]) in sample.joined
+    if sample.origin is Origin.MODERN:
         # To a parser, the "back" of "come back" is an adverb, which does not say either way.
         known = has_particle and (marked or len(phrase.spans) > 1)
         return marked if known else None
-    return marked if lesson.origin is Origin.CORPUS and len(phrase.spans) == 1 else None
+    return marked if sample.origin is Origin.CORPUS and len(phrase.spans) == 1 else None
 
 
 @dataclass(frozen=True)
-class _Sample:
-    lesson: Lesson
+class _LookedUp:
+    sample: Sample
     segment: Segment
     joined: list[bool | None]
 
@@ -111,22 +110,22 @@ def fit_phrase_head(
     """`counted` holds `shards`. Its others are not encoded, and only say how often words join."""
     lexicon, inventory = encoder.lexicon, encoder.lexicon.inventory
 
-    def sample(lesson: Lesson) -> _Sample:
-        segment = look_up(lexicon.read(lesson.text), lexicon, Question())
+    def looked_up(sample: Sample) -> _LookedUp:
+        segment = look_up(lexicon.read(sample.text), lexicon, Question())
         pairs = zip(segment.phrases, have_particles(Batch([segment], lexicon)), strict=True)
-        return _Sample(lesson, segment, [_is_joined(p, lesson, is_verb) for p, is_verb in pairs])
+        return _LookedUp(sample, segment, [_is_joined(p, sample, is_verb) for p, is_verb in pairs])
 
     useful = (shard for shard in counted if shard[0].origin in (Origin.CORPUS, Origin.MODERN))
     counts: Counter[tuple[str, bool | None]] = Counter()
-    samples = []
+    encoded = []
     for shard in useful:
-        own = list(map(sample, shard))
+        own = list(map(looked_up, shard))
         for one in own:
             counts.update(one.counts(inventory))
         if is_among(shard, shards):
-            samples.append(own)
+            encoded.append(own)
 
-    def read(shard: list[_Sample]) -> list[tuple[np.ndarray, bool]]:
+    def read(shard: list[_LookedUp]) -> list[tuple[np.ndarray, bool]]:
         """Make the phrases' features by the stages that will serve them."""
         if not (batch := Batch([one.segment for one in shard], lexicon)).phrases:
             return []
@@ -144,7 +143,7 @@ def fit_phrase_head(
         pairs = zip(features, (is_one for one in shard for is_one in one.joined), strict=True)
         return [(row, is_one) for row, is_one in pairs if is_one is not None]
 
-    rows = [row for some in encoder.cache.map(read, samples, "Reading phrases") for row in some]
+    rows = [row for some in encoder.cache.map(read, encoded, "Reading phrases") for row in some]
     log_odds = np.array(
         [_log_odds(counts, lemma, Counter()) for lemma in inventory.lemmas], np.float32
     )

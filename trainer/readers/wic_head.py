@@ -13,7 +13,7 @@ from metasense.store.lang.lexicon import Lexicon
 from metasense.store.pipeline.candidates import Candidates
 from metasense.store.pipeline.heads import Classifier, WicHead
 from metasense.store.pipeline.scorer import Scorer, Scores
-from metasense.store.pipeline.wic_features import (
+from metasense.store.pipeline.wic import (
     FEATURE_COUNT,
     PAPER_FEATURES,
     vector_features,
@@ -24,7 +24,7 @@ from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.loading import TrainingData
 from metasense.trainer.data.uses import Uses
 from metasense.trainer.data.wic_data import read_pairs
-from metasense.trainer.evaluation.marking import Marked
+from metasense.trainer.evaluation.predictions import Predictions
 from metasense.trainer.readers.classifiers import fit_logistic
 from metasense.trainer.recipe import CorpusSettings
 
@@ -89,7 +89,7 @@ def pairs_of_uses(
     uses: Uses, wordnet: WordNet, lexicon: Lexicon, scorer: Scorer, seed: int
 ) -> Pairs:
     return _described(
-        scorer, Marked.of(uses, lexicon, scorer).scores, _draw_pairs(uses, wordnet, seed)
+        scorer, Predictions.of(uses, lexicon, scorer).scores, _draw_pairs(uses, wordnet, seed)
     )
 
 

@@ -15,6 +15,7 @@ from metasense.store.format.contents import Store
 from metasense.store.format.storage import BUNDLED_SPACE, read_store, write_store
 from metasense.store.io.files import cache_folder, check_apart, check_writable
 from metasense.store.lang.lexicon import Lexicon
+from metasense.store.pipeline.scorer import Scorer
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding import encode_corpus
 from metasense.trainer.data.encoding_cache import open_encoder
@@ -47,12 +48,12 @@ def train(recipe: Recipe, places: Places, device: str, out: Path) -> Store:
     builder, features = sources.builder, sources.features
     del sources  # Each fold's copy of the sources is large, and no longer needed.
     trial = stages.scorer_of(recipe, builder, features, merger)
-    calibration = stages.calibrate(recipe, data, corpus, trial)
+    calibration = stages.calibrate_merge(recipe, data, corpus, trial)
 
     features = builder(corpus.training + corpus.held_back)
     final = stages.scorer_of(recipe, builder, features, merger)
     space = stages.with_record(final.space, record | {"alpha": alpha}, data, features)
-    reader = stages.assemble_reader(recipe, data, corpus, final, calibration)
+    reader = stages.first_reader(recipe, data, corpus.encoder, final, calibration)
     reader = stages.with_scores(space, reader, recipe.corpus, data, corpus.encoder)
 
     store = Store(space, {"base": reader})
@@ -70,12 +71,20 @@ def train_reader(
     space = read_store(recipe.reader.space or BUNDLED_SPACE).space
     data = load_data(recipe.corpus, places)
     lexicon = Lexicon(space.inventory)
-    syllabus, hashes = reader_stages.syllabus_of(recipe, data, places, lexicon)
+    training_set, hashes = reader_stages.training_set_of(recipe, data, places, lexicon)
 
-    tuned = reader_stages.tuned_encoder(recipe, space, data, syllabus, lexicon, device)
+    teachers = [
+        reader_stages.open_teacher(named, space, training_set, device)
+        for named in recipe.tuning.teachers
+    ]
+    tuned = reader_stages.tuned_encoder(
+        recipe, recipe.tuning, space, data, training_set, lexicon, teachers, device
+    )
     cache = open_encoder(tuned.encoder, device)
     encoder = CorpusEncoder(cache, recipe.encoder.reading, lexicon, tuned.standardiser)
-    reader = reader_stages.fit_reader(recipe, space, data, syllabus, tuned, encoder)
+    reader = reader_stages.fit_reader(
+        recipe, Scorer(space, tuned.context_head), data, training_set, encoder
+    )
     reader = replace(reader, about={"reader": recorded(recipe, data.hashes | hashes)})
     reader = stages.with_scores(space, reader, recipe.corpus, data, encoder)
 

@@ -4,7 +4,7 @@ import hashlib
 import json
 import logging
 import shutil
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 from metasense.store.encoder.spec import EncoderSpec
@@ -12,44 +12,30 @@ from metasense.store.errors import ResourceError
 from metasense.store.format.storage import read_store
 from metasense.store.io.files import cache_folder, sha256
 from metasense.store.lang.lexicon import Lexicon
-from metasense.store.pipeline.reader import Reader, probe
+from metasense.store.pipeline.reader import Reader
 from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding_cache import open_encoder
-from metasense.trainer.data.glosses import gloss_lessons
+from metasense.trainer.data.glosses import gloss_samples
 from metasense.trainer.data.inputs import teacher_path
 from metasense.trainer.data.loading import Places, TrainingData
 from metasense.trainer.data.masc import read_masc
 from metasense.trainer.data.parsing import Parser
-from metasense.trainer.data.syllabus import (
-    Syllabus,
+from metasense.trainer.data.training_set import (
+    TrainingSet,
     brand_names,
     fragments,
-    make_syllabus,
+    make_training_set,
     rare_uses,
     tagged_uses,
 )
-from metasense.trainer.data.uses import Uses, corpus_uses
-from metasense.trainer.evaluation.marking import Marked
-from metasense.trainer.readers.calibration import (
-    best_prior_weight,
-    best_sharpness,
-    fit_absence_head,
-    preferring_base_forms,
-    sharpened,
-    short_text_factors,
-)
-from metasense.trainer.readers.raw_text_heads import (
-    LEAST_CONFIDENCE,
-    fit_class_head,
-    fit_phrase_head,
-)
-from metasense.trainer.readers.wic_head import fit_wic_head
-from metasense.trainer.recipe import PartTeacher, ReaderRecipe
-from metasense.trainer.tuning.exercises import Teacher, make_exercises
+from metasense.trainer.data.uses import corpus_uses
+from metasense.trainer.readers.assembly import CalibrationUses, assemble_reader, calibrate
+from metasense.trainer.recipe import PartTeacher, ReaderRecipe, TuningSettings
 from metasense.trainer.tuning.loop import Tuned, tune
+from metasense.trainer.tuning.windows import Teacher, make_windows
 
 logger = logging.getLogger("metasense")
 _BRANDS = 3000
@@ -57,9 +43,9 @@ _LONGEST_SHORT_TEXT = 4
 _SHORT_TEXTS_OF_A_LENGTH = 1000
 
 
-def syllabus_of(
+def training_set_of(
     recipe: ReaderRecipe, data: TrainingData, places: Places, lexicon: Lexicon
-) -> tuple[Syllabus, dict[str, str]]:
+) -> tuple[TrainingSet, dict[str, str]]:
     """With the hashes of the files that it adds to `data`."""
     datasets, shares = Datasets(places.data), (recipe.reader.lessons, recipe.tuning.lessons)
     files = datasets.tagged_glosses() if any(share.glosses for share in shares) else []
@@ -69,12 +55,12 @@ def syllabus_of(
             "They need the Gloss Corpus's verb.xml in the data folder; see docs/training.md."
         )
     make = partial(
-        make_syllabus,
+        make_training_set,
         data,
         lexicon,
         recipe.corpus.hold_back_every,
         examples=recipe.corpus.examples,
-        glosses=[lesson for path in files for lesson in gloss_lessons(path, lexicon)],
+        glosses=[sample for path in files for sample in gloss_samples(path, lexicon)],
     )
     hashes = {path.name: sha256(path) for path in files}
     if recipe.reader.parser is None:
@@ -91,11 +77,11 @@ def syllabus_of(
     return make(modern=modern, parser=parser), hashes | {masc.name: sha256(masc)}
 
 
-def _teacher(
-    named: str | PartTeacher, space: SenseSpace, syllabus: Syllabus, device: str
+def open_teacher(
+    named: str | PartTeacher, space: SenseSpace, training_set: TrainingSet, device: str
 ) -> Teacher:
     name = named if isinstance(named, str) else named.name
-    shards = None if isinstance(named, str) else syllabus.take(named.lessons.model_dump())
+    shards = None if isinstance(named, str) else training_set.take(named.lessons.model_dump())
     store = read_store(teacher_path(name))
     if (reader := store.default_reader) is None or store.space.id != space.id:
         raise ResourceError(f"The teacher {name} has no reader of this sense space. Name another.")
@@ -104,104 +90,79 @@ def _teacher(
 
 def tuned_encoder(
     recipe: ReaderRecipe,
+    settings: TuningSettings,
     space: SenseSpace,
     data: TrainingData,
-    syllabus: Syllabus,
+    training_set: TrainingSet,
     lexicon: Lexicon,
+    teachers: Sequence[Teacher],
     device: str,
+    start: Reader | None = None,
 ) -> Tuned:
-    """The result stays in the cache, so a change to the later stages' settings is quick."""
-    encoder, settings = recipe.encoder, recipe.tuning
-    untuned = open_encoder(EncoderSpec(encoder.name, encoder.revision, encoder.layers), device)
-    teachers = [_teacher(named, space, syllabus, device) for named in settings.teachers]
-    first = teachers[0].reader
+    """Tune the published encoder, or go on from `start`. The result stays in the cache."""
+    encoder = recipe.encoder
+    spec = start.encoder if start else EncoderSpec(encoder.name, encoder.revision, encoder.layers)
+    untuned, first = open_encoder(spec, device), start or teachers[0].reader
     if not settings.top_layers and first.encoder == untuned.encoder.spec:
         return Tuned(first.encoder, first.standardiser, first.context_head)
+    shards = training_set.take(settings.lessons.model_dump())
     inputs = [
-        recipe.model_dump(mode="json", include={"seed", "encoder", "tuning"}),
-        [recipe.corpus.hold_back_every, [len(shards) for shards in syllabus.shards.values()]],
-        [space.id, data.hashes, untuned.encoder.identity],
+        recipe.model_dump(mode="json", include={"seed", "encoder"}),
+        settings.model_dump(mode="json", exclude={"lessons"}),
+        [sample.text for shard in shards for sample in shard],
+        [space.id, list(space.sources), data.hashes, untuned.encoder.identity],
         [teacher.encoder.cache.encoder.identity for teacher in teachers],
     ]
     digest = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
-    result, checkpoints = (
-        cache_folder() / "tuned" / f"{digest}.bin",
-        cache_folder() / "checkpoints" / digest,
-    )
+    result = cache_folder() / "tuned" / f"{digest}.bin"
     if (tuned := Tuned.read(result, untuned.encoder.spec)) is None:
-        shards = syllabus.take(settings.lessons.model_dump())
         student = CorpusEncoder(untuned, encoder.reading, lexicon)
-        exercises = make_exercises(shards, student, teachers, settings)
-        del teachers
-        tuned = tune(untuned, exercises, space, first, settings, recipe.seed, device, checkpoints)
+        windows = make_windows(shards, student, teachers, settings)
+        checkpoints = cache_folder() / "checkpoints" / digest
+        tuned = tune(untuned, windows, space, first, settings, recipe.seed, device, checkpoints)
         tuned.save(result)
         shutil.rmtree(checkpoints, ignore_errors=True)
     return tuned
 
 
-def _calibrated(
-    recipe: ReaderRecipe,
-    scorer: Scorer,
-    data: TrainingData,
-    syllabus: Syllabus,
-    held_back: Uses,
-    encoder: CorpusEncoder,
-) -> Scorer:
-    """The space's vectors have seen the held-back documents, so a development set is preferred."""
-    lexicon, running = encoder.lexicon, held_back.where(~held_back.is_example)
+def calibration_uses(
+    recipe: ReaderRecipe, data: TrainingData, training_set: TrainingSet, encoder: CorpusEncoder
+) -> CalibrationUses:
+    """The space's vectors have seen the held-back documents, so development sets are preferred."""
+    held_back = tagged_uses(training_set.held_back, encoder, "Reading the held-back samples")
+    running = [held_back.where(~held_back.is_example)]
     if data.development:
-        running = corpus_uses(data.development, encoder, "Encoding the development set")
-    ordinary, rare = (
-        Marked.of(uses, lexicon, scorer) for uses in (running, rare_uses(data, encoder))
-    )
-    prior_weight = best_prior_weight(scorer, ordinary, rare, recipe.reader.rare_weight)
-    scorer = sharpened(scorer, 1, prior_weight)
-    scorer = sharpened(scorer, sharpness := best_sharpness(scorer, ordinary))
-    scorer = preferring_base_forms(scorer)
-    logger.info("The prior's weight is %s, and the sharpness %.2f", prior_weight, sharpness)
+        running = [corpus_uses(data.development, encoder, "Encoding the development set")]
+    unfit = None
+    if modern := training_set.modern_development:
+        running.append(tagged_uses(modern, encoder, "Reading the modern development set"))
+        labelled = training_set.take({"labelled": recipe.reader.lessons.labelled})
+        unfit = tagged_uses([*modern, *labelled], encoder, "Reading unfit uses", unfit=True)
     short = [
         tagged_uses(
-            fragments(syllabus.held_back, words, _SHORT_TEXTS_OF_A_LENGTH),
+            fragments(training_set.held_back, words, _SHORT_TEXTS_OF_A_LENGTH),
             encoder,
             "Reading short texts",
         )
         for words in range(1, _LONGEST_SHORT_TEXT + 1)
     ]
-    factors = short_text_factors(scorer, [Marked.of(uses, lexicon, scorer) for uses in short])
-    return replace(scorer, context_head=replace(scorer.context_head, short_text_factors=factors))
+    rare = rare_uses(data, encoder)
+    return CalibrationUses(held_back, running, rare, recipe.reader.rare_weight, short, unfit)
 
 
 def fit_reader(
     recipe: ReaderRecipe,
-    space: SenseSpace,
+    scorer: Scorer,
     data: TrainingData,
-    syllabus: Syllabus,
-    tuned: Tuned,
+    training_set: TrainingSet,
     encoder: CorpusEncoder,
 ) -> Reader:
-    held_back = tagged_uses(syllabus.held_back, encoder, "Reading the held-back lessons")
-    scorer = _calibrated(
-        recipe, Scorer(space, tuned.context_head), data, syllabus, held_back, encoder
-    )
-    shards, seed = syllabus.take(recipe.reader.lessons.model_dump()), recipe.seed
-    counted = syllabus.take(recipe.reader.lessons.model_dump() | {"corpus": 1.0})
-    brands = brand_names(syllabus, encoder.lexicon, int(_BRANDS * recipe.reader.lessons.variants))
-    class_head = fit_class_head(
-        shards + brands, encoder, seed, with_spelling=recipe.reader.spelling
-    )
-    return Reader(
-        space_id=space.id,
-        encoder=tuned.encoder,
-        reading=encoder.reading,
-        reference=probe(encoder.cache.encoder, encoder.reading, tuned.standardiser),
-        standardiser=tuned.standardiser,
-        context_head=scorer.context_head,
-        class_head=class_head,
-        phrase_head=fit_phrase_head(shards, counted, encoder, scorer, class_head, seed),
-        wic_head=fit_wic_head(data, held_back, encoder, scorer, recipe.corpus, seed),
-        about={},
-        absence_head=fit_absence_head(
-            held_back, encoder.lexicon, scorer, recipe.corpus.absent_share
-        ),
-        least_confidence=LEAST_CONFIDENCE,
+    uses, shares = calibration_uses(recipe, data, training_set, encoder), recipe.reader.lessons
+    calibration = calibrate(scorer, uses, data, encoder, recipe.corpus, recipe.seed)
+    shards = training_set.take(shares.model_dump())
+    shards += brand_names(training_set, encoder.lexicon, int(_BRANDS * shares.variants))
+    counted = training_set.take(shares.model_dump() | {"corpus": 1.0})
+    spelling = recipe.reader.spelling
+    return assemble_reader(
+        scorer, calibration, encoder, shards, counted, recipe.seed, with_spelling=spelling
     )

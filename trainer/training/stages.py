@@ -1,4 +1,4 @@
-"""The stages of training. Each takes what it needs and returns a named result."""
+"""The stages that make a sense space and its first reader."""
 
 import logging
 from collections.abc import Mapping
@@ -10,32 +10,30 @@ from typing import Any
 import numpy as np
 
 from metasense.store.pipeline.heads import (
-    Classifier,
     ContextHead,
-    WicHead,
 )
-from metasense.store.pipeline.reader import Reader, probe
+from metasense.store.pipeline.reader import Reader
 from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.encoding import EncodedCorpus
 from metasense.trainer.data.loading import TrainingData
-from metasense.trainer.data.syllabus import make_syllabus
+from metasense.trainer.data.training_set import make_training_set
 from metasense.trainer.evaluation.bias import bias_table
-from metasense.trainer.evaluation.marking import Marked
 from metasense.trainer.evaluation.measures import percent
+from metasense.trainer.evaluation.predictions import Predictions
 from metasense.trainer.merging.linear import agreement_with_contexts
 from metasense.trainer.merging.running import merge_at_best_alpha, merged_space
 from metasense.trainer.merging.supervision import Supervision, cross_fitted
 from metasense.trainer.merging.task import Merger, Task
-from metasense.trainer.readers.calibration import best_sharpness, fit_absence_head, sharpened
-from metasense.trainer.readers.raw_text_heads import (
-    LEAST_CONFIDENCE,
-    fit_class_head,
-    fit_phrase_head,
+from metasense.trainer.readers.assembly import (
+    Calibration,
+    CalibrationUses,
+    assemble_reader,
+    calibrate,
 )
 from metasense.trainer.readers.scores import development_scores
-from metasense.trainer.readers.wic_head import check_pairs, fit_wic_head
+from metasense.trainer.readers.wic_head import check_pairs
 from metasense.trainer.recipe import CorpusSettings, Recipe
 from metasense.trainer.sources.building import SenseFeatures, SourceBuilder
 from metasense.trainer.sources.files import SourceFiles
@@ -52,15 +50,6 @@ class BuiltSources:
     #: From the training uses alone, so that the held-back ones can calibrate.
     features: SenseFeatures
     supervision: Supervision
-
-
-@dataclass(frozen=True)
-class Calibration:
-    #: Of vectors that have not seen the held-back uses; already sharpened.
-    trial: Scorer
-    sharpness: float
-    wic_head: WicHead
-    absence_head: Classifier
 
 
 def build_sources(
@@ -109,7 +98,9 @@ def scorer_of(
 
 
 def development_f1(corpus: EncodedCorpus, scorer: Scorer) -> float:
-    return percent(Marked.of(corpus.development, corpus.encoder.lexicon, scorer).correct) or 0.0
+    return (
+        percent(Predictions.of(corpus.development, corpus.encoder.lexicon, scorer).correct) or 0.0
+    )
 
 
 def merge(
@@ -126,55 +117,34 @@ def merge(
     )
 
 
-def calibrate(
+def calibrate_merge(
     recipe: Recipe, data: TrainingData, corpus: EncodedCorpus, trial: Scorer
 ) -> Calibration:
-    held_back, lexicon, settings = corpus.held_back, corpus.encoder.lexicon, recipe.required_corpus
+    """The vectors of `trial` must not have seen the held-back uses."""
+    held_back, lexicon = corpus.held_back, corpus.encoder.lexicon
     running = held_back.where(~held_back.is_example)
-    documents = Marked.of(running, lexicon, trial)
+    documents = Predictions.of(running, lexicon, trial)
     logger.info(
         "F1 on the held-back documents: %s; not the first sense: %s; unseen in training: %s",
         percent(documents.correct),
         percent(documents.correct[np.array(lexicon.inventory.numbers)[running.gold] > 1]),
         percent(documents.correct[~np.isin(running.gold, corpus.training.gold)]),
     )
-    sharpness = best_sharpness(trial, documents)
-    trial = sharpened(trial, sharpness)
-    return Calibration(
-        trial,
-        sharpness,
-        fit_wic_head(data, held_back, corpus.encoder, trial, settings, recipe.seed),
-        fit_absence_head(held_back, lexicon, trial, settings.absent_share),
-    )
+    uses = CalibrationUses(held_back, [running])
+    return calibrate(trial, uses, data, corpus.encoder, recipe.required_corpus, recipe.seed)
 
 
-def assemble_reader(
+def first_reader(
     recipe: Recipe,
     data: TrainingData,
-    corpus: EncodedCorpus,
+    encoder: CorpusEncoder,
     scorer: Scorer,
     calibration: Calibration,
 ) -> Reader:
-    encoder, scorer = corpus.encoder, sharpened(scorer, calibration.sharpness)
-    syllabus = make_syllabus(
-        data, encoder.lexicon, recipe.required_corpus.hold_back_every, examples=False
-    )
-    shards = syllabus.take({"corpus": 1, "variants": 1}) or syllabus.take({"verbs_only": 1})
-    class_head = fit_class_head(shards, encoder, recipe.seed)
-    return Reader(
-        space_id=scorer.space.id,
-        encoder=encoder.cache.encoder.spec,
-        reading=encoder.reading,
-        reference=probe(encoder.cache.encoder, encoder.reading, corpus.standardiser),
-        standardiser=corpus.standardiser,
-        context_head=scorer.context_head,
-        class_head=class_head,
-        phrase_head=fit_phrase_head(shards, shards, encoder, scorer, class_head, recipe.seed),
-        wic_head=calibration.wic_head,
-        about={},
-        absence_head=calibration.absence_head,
-        least_confidence=LEAST_CONFIDENCE,
-    )
+    every = recipe.required_corpus.hold_back_every
+    training_set = make_training_set(data, encoder.lexicon, every, examples=False)
+    shards = training_set.take({"corpus": 1, "variants": 1}) or training_set.take({"verbs_only": 1})
+    return assemble_reader(scorer, calibration, encoder, shards, shards, recipe.seed)
 
 
 def with_scores(

@@ -26,9 +26,9 @@ from metasense.trainer.data.encoding_cache import CachedEncoder
 from metasense.trainer.data.parsing import has_bfloat16
 from metasense.trainer.merging.optimisation import Checkpoint
 from metasense.trainer.recipe import TuningSettings
-from metasense.trainer.tuning.exercises import Exercise
 from metasense.trainer.tuning.layers import TopLayers
 from metasense.trainer.tuning.student import Batch, Student
+from metasense.trainer.tuning.windows import TrainingWindow
 
 _BATCHES_FOR_THE_START = 50
 _RIDGE = 1.0
@@ -64,28 +64,30 @@ class Tuned:
         return cls(replace(untuned, own=OwnWeights(own)), standardiser, head)
 
 
-def _batches(exercises: Sequence[Exercise], pieces: int, *seed: int) -> list[list[Exercise]]:
+def _batches(
+    windows: Sequence[TrainingWindow], pieces: int, *seed: int
+) -> list[list[TrainingWindow]]:
     """Windows of a like length go together, so that little is padding."""
     random = np.random.default_rng(seed)
-    lengths = np.array([len(exercise.ids) for exercise in exercises])
-    batches: list[list[Exercise]] = [[]]
+    lengths = np.array([len(window.ids) for window in windows])
+    batches: list[list[TrainingWindow]] = [[]]
     for at in np.lexsort((random.random(len(lengths)), lengths)).tolist():
         if batches[-1] and (len(batches[-1]) + 1) * (lengths[at] + 2) > pieces:
             batches.append([])
-        batches[-1].append(exercises[at])
+        batches[-1].append(windows[at])
     return [batches[at] for at in random.permutation(len(batches))]
 
 
-def _kept_states(exercises: Sequence[Exercise]) -> list[np.ndarray]:
-    return [exercise.states for exercise in exercises if exercise.states is not None]
+def _kept_states(windows: Sequence[TrainingWindow]) -> list[np.ndarray]:
+    return [window.states for window in windows if window.states is not None]
 
 
 def _start(
-    cache: CachedEncoder, batches: Sequence[Sequence[Exercise]], teacher: ContextHead
+    cache: CachedEncoder, batches: Sequence[Sequence[TrainingWindow]], teacher: ContextHead
 ) -> tuple[Standardiser, ContextHead]:
     """Map the untuned encoder's vectors onto the teachers' queries by ridge regression."""
 
-    def read(batch: Sequence[Exercise]) -> Contexts:
+    def read(batch: Sequence[TrainingWindow]) -> Contexts:
         parts = []
         encoded = _kept_states(batch) or cache.encode([one.ids for one in batch])
         for one, states in zip(batch, encoded, strict=True):
@@ -115,18 +117,18 @@ def _layer_range(spec: EncoderSpec, settings: TuningSettings) -> tuple[int, int]
 
 
 def _prepared(
-    frozen: Encoder, batches: Sequence[Sequence[Exercise]], device: str
+    frozen: Encoder, batches: Sequence[Sequence[TrainingWindow]], device: str
 ) -> Iterator[Batch]:
     """The next batch passes the frozen layers while this one is trained on."""
 
-    def prepare(exercises: Sequence[Exercise]) -> Batch:
-        if kept := _kept_states(exercises):
-            return Batch.of(exercises, kept, 0, device)
-        states = frozen.encode_wrapped([exercise.ids for exercise in exercises])
-        return Batch.of(exercises, states, len(frozen.cutter.opening), device)
+    def prepare(windows: Sequence[TrainingWindow]) -> Batch:
+        if kept := _kept_states(windows):
+            return Batch.of(windows, kept, 0, device)
+        states = frozen.encode_wrapped([window.ids for window in windows])
+        return Batch.of(windows, states, len(frozen.cutter.opening), device)
 
     with ThreadPoolExecutor(1) as pool:
-        futures = (pool.submit(prepare, exercises) for exercises in batches)
+        futures = (pool.submit(prepare, windows) for windows in batches)
         for current, _ in pairwise(chain(futures, [None])):
             if current:
                 yield current.result()
@@ -134,7 +136,7 @@ def _prepared(
 
 def tune(
     untuned: CachedEncoder,
-    exercises: Sequence[Exercise],
+    windows: Sequence[TrainingWindow],
     space: SenseSpace,
     teacher: Reader,
     settings: TuningSettings,
@@ -145,7 +147,7 @@ def tune(
     spec = untuned.encoder.spec
     first, last = _layer_range(spec, settings)
     epochs = [
-        _batches(exercises, settings.pieces_in_a_batch, seed, epoch)
+        _batches(windows, settings.pieces_in_a_batch, seed, epoch)
         for epoch in range(int(np.ceil(settings.epochs)))
     ]
     steps = max(1, round(settings.epochs * len(epochs[0])))

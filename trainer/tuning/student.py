@@ -13,8 +13,8 @@ from metasense.store.pipeline.heads import COLUMN, ContextHead, Standardiser
 from metasense.store.pipeline.posterior import posterior
 from metasense.trainer.merging.ranking import TorchArithmetic
 from metasense.trainer.recipe import TuningSettings
-from metasense.trainer.tuning.exercises import NO_CLASS, Exercise
 from metasense.trainer.tuning.layers import TopLayers
+from metasense.trainer.tuning.windows import NO_CLASS, TrainingWindow
 
 _COSINE_WEIGHT = 4.0
 #: Unit vectors have small entries, which a linear layer's usual start does not suit.
@@ -42,29 +42,33 @@ class Batch:
 
     @classmethod
     def of(
-        cls, exercises: Sequence[Exercise], states: Sequence[np.ndarray], skipped: int, device: str
+        cls,
+        windows: Sequence[TrainingWindow],
+        states: Sequence[np.ndarray],
+        skipped: int,
+        device: str,
     ) -> "Batch":
         """Each window's `states` begin with `skipped` control tokens."""
         lengths, counts = np.array(
-            [[len(s), len(e.classes)] for s, e in zip(states, exercises, strict=True)]
+            [[len(s), len(e.classes)] for s, e in zip(states, windows, strict=True)]
         ).T
         padded = np.zeros((len(states), lengths.max(), states[0].shape[-1]), np.float32)
         means = np.zeros((2, len(states), counts.max(), lengths.max()), np.float32)
-        for at, exercise in enumerate(exercises):
+        for at, window in enumerate(windows):
             padded[at, : lengths[at]] = states[at][:, 0]
-            size = len(exercise.ids)
-            for part, ranges in enumerate((exercise.word_ranges, exercise.sentence_ranges)):
+            size = len(window.ids)
+            for part, ranges in enumerate((window.word_ranges, window.sentence_ranges)):
                 means[part, at, : counts[at], skipped : skipped + size] = averaging(ranges, size)
         firsts = np.cumsum(counts) - counts
         joined = (
-            [e.teacher_queries.astype(np.float32) for e in exercises],
-            [e.classes for e in exercises],
-            [e.weights for e in exercises],
-            [e.candidates.owners + first for e, first in zip(exercises, firsts, strict=True)],
-            [e.candidates.rows for e in exercises],
-            [e.candidates.cues for e in exercises],
-            [e.right for e in exercises],
-            [np.full(len(e.right), not e.is_example) for e in exercises],
+            [e.teacher_queries.astype(np.float32) for e in windows],
+            [e.classes for e in windows],
+            [e.weights for e in windows],
+            [e.candidates.owners + first for e, first in zip(windows, firsts, strict=True)],
+            [e.candidates.rows for e in windows],
+            [e.candidates.cues for e in windows],
+            [e.right for e in windows],
+            [np.full(len(e.right), not e.is_example) for e in windows],
         )
         arrays = (
             padded,

@@ -7,16 +7,10 @@ import { warningList, wordSenses } from "./senses.js";
 import { Failure, optionsOf, post } from "./service.js";
 import { percent } from "./wording.js";
 
-/** The verdict weighs all the senses and both contexts, so it can differ from the top senses. */
 function verdict({ same_sense: same, first, second }) {
-  const plain = same ? "The same sense" : "Different senses";
-  if (!first.sense || !second.sense) {
-    return [plain, "At least one use has no dictionary sense, so this rests mostly on the words around it."];
-  }
-  if (same === (first.sense.synset === second.sense.synset)) return [plain];
-  return same
-    ? ["Close in meaning", "The dictionary files these uses under two senses, but they are used so much alike that they probably mean the same."]
-    : ["One sense, used differently", "The same dictionary sense is the likeliest for both, but the uses differ enough that they may not mean the same."];
+  if (!same) return ["Different meanings"];
+  const isShaded = first.sense && second.sense && first.sense.synset !== second.sense.synset;
+  return ["The same meaning", isShaded && "The dictionary files these uses under two senses, which are shades of one meaning."];
 }
 
 function verdictCard(answer) {

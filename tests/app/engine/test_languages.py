@@ -1,0 +1,236 @@
+"""Other languages, with a few words of each."""
+
+import hashlib
+import importlib.util
+import json
+import threading
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import spacy
+
+import metasense
+from metasense.app.engine import languages
+from metasense.store.arrays import unit
+from metasense.store.lang import foreign
+from metasense.store.lang import wordnet_files as files
+from metasense.store.lang.wordnets import ForeignWordnet
+from metasense.store.pipeline.batch import Batch
+from metasense.store.pipeline.look_up import look_up
+from metasense.store.pipeline.request import Question
+from metasense.store.pipeline.translation import by_synset, nearby_senses
+from tests.support.processes import Server, file_server, run
+
+MONEY, SHORE, BENCH = "08420278-n", "09213565-n", "02828884-n"
+RIVER, EAT, DOG, BIG = "09411430-n", "01168468-v", "02084071-n", "01387319-a"
+WORDNETS = {
+    "spa": {MONEY: "banco", BENCH: "banco", SHORE: "orilla", RIVER: "río", EAT: "comer"}
+    | {BIG: "enorme", "07614500-n": "helado de crema", "06831177-n": "a", "06868986-n": "la"},
+    "ita": {DOG: "cane", "06868986-n": "la", "13637613-n": "ma", "14641397-n": "i"},
+    "deu": {MONEY: "Bank", BENCH: "Bank", DOG: "Hund"},
+    "cmn": {MONEY: "银行", RIVER: "河", BIG: "巨大+的", "05854150-n": "行"},
+    "jpn": {EAT: "食べる", DOG: "犬"},
+    "arb": {DOG: "كَلْب"},
+    "tha": {DOG: "สุนัข", EAT: "กิน"},
+    "eus": {DOG: "txakur"},
+}
+
+
+def tab(code):
+    lines = [f"{synset}\t{code}:lemma\t{lemma}" for synset, lemma in WORDNETS[code].items()]
+    return "\r\n".join([f"\ufeff# Tiny\t{code}\thttps://example.org\tCC0", *lines]).encode()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wordnets")
+    for code in WORDNETS:
+        (folder / f"wn-{'wikt' if code == 'deu' else 'data'}-{code}.tab").write_bytes(tab(code))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def service(folder):
+    with Server("--languages", folder, "--preload-languages", "es") as running:
+        yield running
+
+
+def senses(service, text, lang):
+    return {
+        word["text"]: (word["lemma"], word["sense"]["synset"])
+        for word in service.words(text, lang=lang)
+        if word["sense"]
+    }
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "wanted"),
+    [
+        ("es", "Los bancos subieron los intereses.", {"bancos": ("banco", MONEY)}),
+        ("spa", "Se sentó en un banco del parque.", {"banco": ("banco", BENCH)}),
+        (
+            "ES-mx",
+            "Vamos a comer helados de crema.",
+            {"comer": ("comer", EAT), "helados de crema": ("helado_de_crema", "07614500-n")},
+        ),
+        ("de", "Die Hunde bellen laut.", {"Hunde": ("Hund", DOG)}),
+        ("zh", "我把钱存在银行里。", {"银行": ("银行", MONEY)}),
+        ("ja", "犬が肉を食べました。", {"犬": ("犬", DOG), "食べ": ("食べる", EAT)}),
+        ("th", "สุนัขกินข้าวทุกวัน", {"สุนัข": ("สุนัข", DOG), "กิน": ("กิน", EAT)}),
+        ("ar", "نبح الكلب في الليل.", {"الكلب": ("كَلْب", DOG)}),
+    ],
+)
+def test_raw_text(service, lang, text, wanted):
+    assert senses(service, text, lang) == wanted
+
+
+def test_function_words_get_no_sense_though_the_wordnet_has_their_spelling(service):
+    assert list(senses(service, "Il cane guarda la porta, ma non vede i gatti.", "it")) == ["cane"]
+    assert list(senses(service, "Ella cruzó la calle hacia el río.", "es")) == ["río"]
+
+
+def test_a_word_s_nearby_senses_are_those_of_its_sentence(folder, bundled):
+    wordnet = ForeignWordnet(files.files_of("es", folder))
+    words = foreign.foreign_lexicon(wordnet, bundled.space.inventory, "es", None)
+    vectors = by_synset(bundled.space, bundled.default_reader)[0].vectors
+    prose = words.read("Voy a comer. Un banco junto a un río. Un banco.")
+    batch = Batch([look_up(prose, words, Question())], words)
+    banks = [mention.form.written == "banco" for mention in batch.mentions]
+    by_the_river, alone = nearby_senses(batch, vectors)[banks]
+    (river,) = vectors[words.inventory.space_rows(np.array(words.inventory.senses("río")))]
+    assert unit(by_the_river) @ river == pytest.approx(1, abs=1e-5)
+    assert not alone.any()
+
+
+def test_with_no_lemmatiser_a_warning_says_so_and_a_lemma_works(service):
+    target = {"start": 0, "end": 8, "lemma": "txakur"}
+    answer = service.post(
+        "/disambiguate", text="Txakurra lo dago.", targets=[target], lang="eu"
+    ).json()
+    assert answer["words"][0]["sense"]["key"] == "dog%1:05:00::"
+    assert [warning["code"] for warning in answer["warnings"]] == ["no_lemmatiser"]
+
+
+def test_a_word_that_the_wordnet_lacks_says_so_and_can_be_searched(service):
+    asked = {"text": "El caballo galopa por el campo.", "lang": "es"}
+    (word,) = service.words(targets=[{"word": "caballo"}], **asked)
+    assert word["reason_code"] == "not_in_inventory"
+    found = service.post("/search", target={"word": "caballo"}, k=30, **asked).json()["neighbours"]
+    assert any("horse" in sense["definition"] for sense in found)
+
+
+def test_translations_are_of_this_use(service):
+    def spanish(text):
+        return service.words(text, [{"word": "bank"}], translate="es")[0]["sense"]["translations"]
+
+    assert spanish("We moored at the river bank.") == ["orilla"]
+    assert spanish("My bank raised its fees.") == ["banco"]
+    assert service.http.get("/senses/huge.s.01?translate=zh").json()["translations"] == ["巨大"]
+    assert "translations" not in service.http.get("/senses/bank.n.01").json()
+
+
+def test_a_lemma_s_senses(service):
+    found = service.http.get("/senses?lemma=bancos&lang=es").json()["senses"]
+    assert {sense["synset"] for sense in found} == {MONEY, BENCH}
+
+
+def test_uses_in_two_languages_are_compared(service):
+    def probability(spanish):
+        body = {"word": "bank", "sentence1": "The bank lent me money.", "sentence2": spanish}
+        return service.post("/wic", lang2="es", **body).raise_for_status().json()["probability"]
+
+    assert probability("El banco me prestó dinero.") > 0.5
+    assert probability("Se sentó en un banco del parque.") < 0.5
+
+
+def test_an_unknown_language_is_refused_with_the_known_ones(service):
+    response = service.post("/disambiguate", text="nuqneH", lang="tlh")
+    assert response.status_code == 422
+    assert "es, eu" in response.json()["error"]["message"]
+
+
+@pytest.mark.parametrize("codes", [{"lang2": "tlh"}, {"lang": "de", "lang2": "tlh"}])
+def test_an_unknown_second_language_is_refused_before_the_encoder_loads(codes, folder, monkeypatch):
+    monkeypatch.setattr(languages, "start_encoder", lambda *_, **__: pytest.fail("It loaded."))
+    model = metasense.load(model="fast", languages=folder)
+    with pytest.raises(metasense.InputError, match="no wordnet for the language 'tlh'"):
+        model.wic("Bank", "Bank", "Bank", **codes)
+
+
+def test_info_gives_each_language_s_size_and_licence(service):
+    languages = service.http.get("/info").json()["languages"]
+    assert languages["de"] == {"lemmas": 2, "senses": 3, "licence": "CC0"}
+
+
+def test_tag_takes_a_language(folder):
+    result = run("tag", "-", "--lang", "de", "--languages", folder, stdin="Die Hunde bellen.\n")
+    assert DOG in [w["sense"]["synset"] for w in json.loads(result.stdout)["words"] if w["sense"]]
+
+
+def test_spacy_takes_a_language(folder):
+    nlp = spacy.blank("de")
+    nlp.add_pipe("metasense", config={"lang": "de", "languages": str(folder)})
+    assert nlp("Die Hunde bellen.")[1]._.sense.synset == DOG
+
+
+def test_without_the_extra_raw_text_is_refused_with_the_remedy(folder, monkeypatch):
+    find_spec = importlib.util.find_spec
+    monkeypatch.setattr(
+        importlib.util, "find_spec", lambda name: None if name == "simplemma" else find_spec(name)
+    )
+    model = metasense.load(model="fast", languages=folder)
+    with pytest.raises(metasense.MetaSenseError, match=r"pip install.*languages"):
+        model.disambiguate("Die Hunde bellen.", lang="de")
+    assert model.disambiguate("Der Hund bellt.", ["Hund"], lang="de")[0].sense.synset == DOG
+
+
+def test_english_goes_on_while_the_other_encoder_loads(folder, monkeypatch):
+    loading, go_on = threading.Event(), threading.Event()
+
+    def stuck(*_, **__):
+        loading.set()
+        go_on.wait(120)
+        raise metasense.ResourceError("no encoder")
+
+    monkeypatch.setattr(languages, "start_encoder", stuck)
+    model = metasense.load(model="fast", languages=folder)
+    with ThreadPoolExecutor(1) as pool:
+        german = pool.submit(model.disambiguate, "Der Hund bellt.", lang="de")
+        assert loading.wait(120)
+        assert model.disambiguate("The dog barks.")[0].sense.synset == DOG
+        assert not german.done()
+        go_on.set()
+
+
+def test_without_the_extra_there_is_no_lemmatiser(monkeypatch):
+    assert foreign.lemmatiser_of("hr")("gradovi") == ["grad"]
+    monkeypatch.setattr(foreign, "has_languages_extra", lambda: False)
+    assert foreign.lemmatiser_of("hr") is None
+
+
+@pytest.mark.parametrize("tampered", [False, True])
+def test_a_download_is_checked(tampered, tmp_path, monkeypatch):
+    name = "omw-1.4/mcr/wn-data-spa.tab"
+    with zipfile.ZipFile(tmp_path / "omw.zip", "w") as archive:
+        archive.writestr(name, tab("spa") + b"x" * tampered)
+    monkeypatch.setenv("METASENSE_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setattr(files, "nltk_folders", list)
+    monkeypatch.setattr(files, "_published", lambda: {name: hashlib.sha256(tab("spa")).hexdigest()})
+    with file_server(tmp_path) as url:
+        monkeypatch.setattr(files, "ARCHIVE_URL", f"{url}/omw.zip")
+        if tampered:
+            with pytest.raises(metasense.ResourceError, match=r"not the file.*nltk.downloader"):
+                files.files_of("es", None)
+            assert files.find_languages(None) == {}
+        else:
+            assert [file.read_bytes() for file in files.files_of("es", None)] == [tab("spa")]
+
+
+def test_nltk_s_archive_is_read_in_place(tmp_path, monkeypatch):
+    (tmp_path / "corpora").mkdir()
+    with zipfile.ZipFile(tmp_path / "corpora" / "omw-1.4.zip", "w") as archive:
+        archive.writestr("omw-1.4/mcr/wn-data-spa.tab", tab("spa"))
+    monkeypatch.setenv("NLTK_DATA", str(tmp_path))
+    assert metasense.load().sense("river.n.01", translate="spa").translations == ["río"]
