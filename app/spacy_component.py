@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from metasense.app.engine.answer import Answer
-from metasense.app.engine.model import Model
+from metasense.app.engine.model import Model, engine_of
 from metasense.app.engine.options import Options, store_of
 from metasense.app.engine.results import ScoredSense
 from metasense.store.errors import MetaSenseError
@@ -57,11 +57,11 @@ class SenseComponent:
         return Request(doc.text, targets, self._question)
 
     def __call__(self, doc: Doc) -> Doc:
-        return _annotated(doc, *self._model.answer([self._request(doc)]))
+        return _annotated(doc, *engine_of(self._model).answer([self._request(doc)]))
 
     def pipe(self, docs: Iterable[Doc], **_: Any) -> Iterator[Doc]:
         docs, ahead = tee(docs)
-        return map(_annotated, docs, self._model.stream(map(self._request, ahead)))
+        return map(_annotated, docs, engine_of(self._model).stream(map(self._request, ahead)))
 
 
 def _annotated(doc: Doc, answer: Answer | MetaSenseError) -> Doc:

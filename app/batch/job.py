@@ -15,7 +15,7 @@ from metasense.app.batch.journal import Line, open_journal
 from metasense.app.batch.records import Record, as_json
 from metasense.app.batch.writers import CONLLU_SUFFIXES, writer_for
 from metasense.app.engine.answer import Answer
-from metasense.app.engine.model import Model
+from metasense.app.engine.model import Model, engine_of
 from metasense.app.engine.options import Options
 from metasense.app.engine.scheduler import in_batches
 from metasense.store.errors import InputError, MetaSenseError
@@ -65,7 +65,9 @@ class Job:
     def open_model(self) -> Model:
         """A bad store, encoder or option is refused here, not at each record or in every worker."""
         model = Model(self.options)
-        if isinstance(error := model.answer([Request("", None, self.question)])[0], Exception):
+        if isinstance(
+            error := engine_of(model).answer([Request("", None, self.question)])[0], Exception
+        ):
             raise error
         return model
 
@@ -78,7 +80,7 @@ class Job:
         """Tag a batch of records. Each line has its record's words, or what is wrong with it."""
         faults = list(map(self._fault, records))
         sound = (record for record, fault in zip(records, faults, strict=True) if not fault)
-        answers = iter(model.answer(_request(record, self.question) for record in sound))
+        answers = iter(engine_of(model).answer(_request(record, self.question) for record in sound))
         return [
             self._line(record, InputError(fault) if fault else next(answers))
             for record, fault in zip(records, faults, strict=True)

@@ -13,7 +13,7 @@ from metasense.app.batch.job import Job, tasks
 from metasense.app.batch.journal import Line
 from metasense.app.batch.records import Record
 from metasense.app.engine.forking import end_with_parent, may_fork
-from metasense.app.engine.model import Model
+from metasense.app.engine.model import Model, engine_of
 from metasense.app.engine.scheduler import in_order, map_in_threads
 from metasense.store.errors import ResourceError
 
@@ -26,7 +26,7 @@ _inherited: list[tuple[Job, Model]] = []
 def _begin(job: Job, model: Model) -> None:
     end_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    model.keep_to_one_thread(job.question.lang)
+    engine_of(model).keep_to_one_thread(job.question.lang)
     _inherited.append((job, model))
 
 
@@ -36,7 +36,7 @@ def _answers(records: list[Record]) -> list[Line]:
 
 
 def local_engine(job: Job, model: Model, records: Iterator[Record]) -> Iterator[Line]:
-    workers, batches = model.threads, tasks(records)
+    workers, batches = engine_of(model).threads, tasks(records)
     in_threads = _TASKS_BEFORE_FORKING if workers > 1 and may_fork(job.options) else None
     answered = map_in_threads(partial(job.answer, model), islice(batches, in_threads), workers)
     yield from chain.from_iterable(answered)

@@ -1,5 +1,6 @@
 """The `metasense` command. Heavy modules load only in the subcommand that needs them."""
 
+import argparse
 import gc
 import io
 import logging
@@ -25,13 +26,24 @@ def _parser() -> Parser:
     parser = Parser(
         prog="metasense",
         description="WordNet senses for raw text.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        epilog="commands for measuring:",
     )
     parser.add_argument("--version", action="version", version=f"metasense {version('metasense')}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for group in (serving, queries, tagging, tagged_corpora, training, measuring, corpus_bench):
-        group.add_commands(
-            lambda name, summary: commands.add_parser(name, help=summary, description=summary)
-        )
+
+    def everyday(name: str, summary: str) -> Parser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    def for_measuring(name: str, summary: str) -> Parser:
+        parser.epilog = f"{parser.epilog}\n    {name:14}{summary}"
+        return commands.add_parser(name, description=summary)
+
+    for group in (serving, queries, tagging, tagged_corpora, training):
+        group.add_commands(everyday)
+    training.add_comparing(for_measuring)
+    for group in (measuring, corpus_bench):
+        group.add_commands(for_measuring)
     return parser
 
 
@@ -47,6 +59,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     # The hub's client logs every retry; our own error says what matters, once.
     os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+    if not sys.stderr.isatty():  # A progress bar would fill a log with half lines.
+        os.environ.setdefault("TQDM_DISABLE", "1")
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         options = _parser().parse_args(arguments)
         if hasattr(options, "precision") and not hasattr(options, "suite"):

@@ -72,6 +72,19 @@ def _bench_teaching(
     return bench_teaching(datasets, store_of(flags.store, None), device, client_of)
 
 
+def _bench_cuda(flags: argparse.Namespace, datasets: "Datasets", card: str) -> "dict[str, Table]":
+    from metasense.app.cli.local_client import LocalClient
+    from metasense.app.engine.model import Model
+    from metasense.app.engine.options import store_of
+    from metasense.trainer.benchmarks.cuda import bench_cuda
+
+    def client_of(name: str, device: str) -> LocalClient:
+        options = replace(model_options(flags), store=store_of(None, name), model=name)
+        return LocalClient(Model(replace(options, device=device)))
+
+    return bench_cuda(datasets, client_of, card, [flags.model] if flags.model else [])
+
+
 def _bench(flags: argparse.Namespace) -> None:
     passed_on = [f"--{name}={value}" for name in _SERVING_FLAGS if (value := getattr(flags, name))]
     require_training_extra("Running the baselines")
@@ -84,6 +97,8 @@ def _bench(flags: argparse.Namespace) -> None:
         from metasense.trainer.benchmarks.merging import bench_merging
 
         return _print(bench_merging(device), flags)
+    if flags.suite == "cuda":
+        return _print(_bench_cuda(flags, datasets, choose_device("cuda")), flags)
     if flags.suite == "awkward":
         from metasense.trainer.benchmarks.awkward_texts import bench_awkward_texts
 
@@ -95,10 +110,11 @@ def _bench(flags: argparse.Namespace) -> None:
         return _print(bench_definitions_only(datasets, store, wordnet, device), flags)
     if flags.suite == "teaching":
         return _print(_bench_teaching(flags, datasets, device), flags)
-    from metasense.trainer.benchmarks.serving import Others, bench_serving
+    from metasense.trainer.benchmarks.serving import bench_serving
 
-    others = Others(flags.pywsd, flags.beside)
-    tables = bench_serving(datasets, store, wordnet, device, passed_on, flags.sentences, others)
+    tables = bench_serving(
+        datasets, store, wordnet, device, passed_on, flags.sentences, flags.pywsd
+    )
     return _print(tables, flags)
 
 
@@ -123,12 +139,11 @@ def add_commands(command: NewCommand) -> None:
     bench.flag(
         "suite",
         "what to measure",
-        choices=["serving", "awkward", "merging", "glossary", "teaching"],
+        choices=["serving", "awkward", "merging", "glossary", "teaching", "cuda"],
         default="serving",
     )
     bench.flag("sentences", "how many of ALL's to time", type=count, default=200, metavar="N")
     bench.flag("pywsd", "the Python of an environment that has pywsd", type=Path, metavar="FILE")
-    bench.flag("beside", "the Python of one with another MetaSense", type=Path, metavar="FILE")
 
     for parser in (evaluate, bench):
         parser.flag("json", "print JSON", action="store_true")

@@ -190,13 +190,15 @@ def add_commands(command: NewCommand) -> None:
     add_store_flag(train)
     add_model_flag(train)
 
-    compare = command("compare", "Make the paper's tables and a bias report for some sources.")
-    compare.set_defaults(run=_compare)
-    _add_recipe_flags(compare)
-    compare.flag("out", "the folder to write", type=Path, default="comparison", metavar="FOLDER")
-
     export = command("export", "Write a store's vectors as .npz, or word2vec .txt or .bin.")
     export.set_defaults(run=_export)
     add_store_flag(export)
     add_modern_flag(export)
     export.flag("out", "the file to write", type=Path, required=True, metavar="FILE")
+
+
+def add_comparing(command: NewCommand) -> None:
+    compare = command("compare", "Make the paper's tables and a bias report for some sources.")
+    compare.set_defaults(run=_compare)
+    _add_recipe_flags(compare)
+    compare.flag("out", "the folder to write", type=Path, default="comparison", metavar="FOLDER")

@@ -18,7 +18,7 @@ from metasense.app.http.refusals import install_refusals
 from metasense.app.http.service import Service
 from metasense.app.http.settings import Settings
 
-_DESCRIPTION = """WordNet 3.0 senses for raw text.
+_DESCRIPTION = """WordNet 3.0 senses for raw text. [Back to the page](./)
 
 Offsets count Unicode code points, and `end` is exclusive. JavaScript's string indices count
 UTF-16 units instead, and differ after an emoji."""

@@ -2,7 +2,7 @@
 
 from fastapi import Request
 
-from metasense.app.engine.model import Model
+from metasense.app.engine.model import Model, engine_of
 from metasense.app.http.admission import Admission
 from metasense.app.http.live_store import LiveStore
 from metasense.app.http.metrics import Metrics
@@ -16,7 +16,7 @@ class Service:
         self.live = live
         self.settings = settings
         self.admission = Admission(
-            settings.limits.max_queue, self.model.threads, self._answer_together
+            settings.limits.max_queue, engine_of(self.model).threads, self._answer_together
         )
         self.metrics = Metrics(self.admission, live)
 
@@ -25,7 +25,7 @@ class Service:
         return self.live.current.model
 
     def _answer_together(self, requests: list[TextRequest]) -> list[bytes | Exception]:
-        answers = self.model.answer(requests)
+        answers = engine_of(self.model).answer(requests)
         return [one if isinstance(one, Exception) else one.json() for one in answers]
 
     def check_count(self, name: str, count: int) -> None:

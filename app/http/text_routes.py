@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from fastapi import APIRouter, Request, Response
 
 from metasense.app.engine.answer import Answer
-from metasense.app.engine.model import Model
+from metasense.app.engine.model import Model, engine_of
 from metasense.app.engine.results import Comparison
 from metasense.app.engine.scheduler import map_in_threads
 from metasense.app.http import schemas
@@ -57,7 +57,7 @@ def _text_request(body: schemas.DisambiguateRequest, spare_senses: int) -> TextR
 
 
 def _answer(model: Model, request: TextRequest) -> Answer:
-    if isinstance(answer := model.answer([request])[0], MetaSenseError):
+    if isinstance(answer := engine_of(model).answer([request])[0], MetaSenseError):
         raise answer
     return answer
 
@@ -144,7 +144,7 @@ async def disambiguate_batch(body: schemas.DisambiguateBatch, request: Request) 
     def work() -> bytes:
         items = list(_checked_items(service, body.items, schemas.DisambiguateRequest))
         sound = (_text_request(item, spare) for item in items if not isinstance(item, Exception))
-        answers = service.model.stream(sound)
+        answers = engine_of(service.model).stream(sound)
         results = (item if isinstance(item, Exception) else next(answers) for item in items)
         return _results_json(
             _refusal_json(one) if isinstance(one, Exception) else one.json() for one in results
@@ -171,5 +171,5 @@ async def wic_batch(body: schemas.WicBatch, request: Request) -> Response:
 
     items = _checked_items(service, body.items, schemas.WicRequest)
     return await service.admission.run(
-        request, lambda: _results_json(map_in_threads(one, items, model.threads + 1))
+        request, lambda: _results_json(map_in_threads(one, items, engine_of(model).threads + 1))
     )

@@ -61,8 +61,8 @@ def copied_by(button):
     return button.page.evaluate("navigator.clipboard.readText()")
 
 
-def downloaded_rows(page):
+def downloaded_rows(page, button="Download CSV"):
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
+        page.get_by_role("button", name=button).click()
     with download.value.path().open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))

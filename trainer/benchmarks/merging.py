@@ -22,7 +22,7 @@ _STEPS = 30
 _BLOCK = 10_000
 
 
-def _synthetic(senses: int, width: int) -> list[Source]:
+def synthetic_sources(senses: int, width: int) -> list[Source]:
     """Three sources, of which the last has only as many senses as there are nouns."""
     random, sources = np.random.default_rng(0), []
     for name, count in (("a", senses), ("b", senses), ("nouns", senses * NOUNS // SENSES)):
@@ -51,7 +51,7 @@ def _authors_block(sources: Sequence[Source], rows: np.ndarray, projection: torc
 
 
 def bench_merging(device: str, senses: int = SENSES, width: int = WIDTH) -> dict[str, Table]:
-    sources = _synthetic(senses, width)
+    sources = synthetic_sources(senses, width)
     features, pip = SenseFeatures(sources, np.empty((senses, 0))), lazy_pip(sources, {}, device)
     task = Task(features, None, MethodSettings(steps=_STEPS), pip, device=device)
     one_pass, steps = _seconds(pip), _seconds(lambda: merge_once(task))

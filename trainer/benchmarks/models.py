@@ -5,7 +5,6 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
@@ -18,11 +17,12 @@ from metasense.trainer.evaluation.wsd import GIVEN, request_body
 RAW_RATE, TARGET_RATE, F1 = "raw sentences a second", "targets a second", "F1 on those targets"
 _LONG_TEXT = 100_000
 _CALLS = 3
+_CLIENTS = 8
 
 
 def _raw_rate(service: Service, sentences: Sequence[Document]) -> float:
     bodies = [{"text": sentence.text} for sentence in sentences]
-    return round(len(bodies) / service.tag_all(bodies, 2 * usable_cores())[1], 1)
+    return round(len(bodies) / service.tag_all(bodies, _CLIENTS)[1], 1)
 
 
 def _latency(service: Service, sentences: Sequence[Document]) -> dict[str, float]:
@@ -36,9 +36,9 @@ def _latency(service: Service, sentences: Sequence[Document]) -> dict[str, float
     }
 
 
-def _call_seconds(python: Path | str, flags: Sequence[str], text: str) -> float:
+def _call_seconds(flags: Sequence[str], text: str) -> float:
     def once() -> float:
-        started, command = time.perf_counter(), [str(python), "-m", "metasense", "disambiguate"]
+        started, command = time.perf_counter(), [sys.executable, "-m", "metasense", "disambiguate"]
         subprocess.run([*command, *flags, "--", text], capture_output=True, check=True)
         return time.perf_counter() - started
 
@@ -49,16 +49,15 @@ def measure_model(
     flags: Sequence[str],
     sentences: Sequence[Document],
     long_text: str,
-    python: Path | str = sys.executable,
 ) -> dict[str, object]:
     figures: dict[str, object] = {}
-    with running_service(flags, python) as service:
+    with running_service(flags) as service:
         figures["seconds to ready"] = round(service.seconds_to_ready, 1)
         first, again = (_latency(service, sentences) for _ in range(2))
         figures |= first | {f"{name}, second pass": value for name, value in again.items()}
         figures[RAW_RATE] = _raw_rate(service, sentences)
         bodies = [request_body(sentence, GIVEN) for sentence in sentences]
-        replies, spent = service.tag_all(bodies, 2 * usable_cores())
+        replies, spent = service.tag_all(bodies, _CLIENTS)
         tokens = [token for sentence in sentences for token in sentence.tagged]
         senses = [word["sense"] for reply in replies for word in json.loads(reply.body)["words"]]
         right = [bool(s) and s["key"] in t.keys for s, t in zip(senses, tokens, strict=True)]
@@ -68,7 +67,7 @@ def measure_model(
             reply = service.ask("/disambiguate", {"text": long_text[:size]})
             figures[f"seconds for {size:,} characters"] = round(reply.seconds, 2)
             figures[f"peak MB after {size:,} characters"] = service.peak_megabytes()
-    figures["seconds for a command-line call"] = _call_seconds(python, flags, sentences[0].text)
+    figures["seconds for a command-line call"] = _call_seconds(flags, sentences[0].text)
     return figures
 
 

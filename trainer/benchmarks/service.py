@@ -69,10 +69,10 @@ def peak_megabytes(process: int | str = "self") -> int | None:
 
 
 @contextmanager
-def running_service(flags: Sequence[str], python: Path | str = sys.executable) -> Iterator[Service]:
+def running_service(flags: Sequence[str]) -> Iterator[Service]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    command = [str(python), "-m", "metasense", "serve", "--port", str(port), "--api-key", ""]
+    command = [sys.executable, "-m", "metasense", "serve", "--port", str(port), "--api-key", ""]
     with subprocess.Popen(
         [*command, "--host", "127.0.0.1", *flags], stderr=subprocess.DEVNULL
     ) as process:

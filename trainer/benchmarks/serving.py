@@ -3,7 +3,6 @@
 import multiprocessing
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -51,14 +50,6 @@ def _calls_for_each_candidate(sentences: Sequence[Document], path: Path) -> list
     ]
 
 
-@dataclass(frozen=True)
-class Others:
-    """The Pythons of environments that hold other taggers."""
-
-    pywsd: Path | None = None
-    metasense: Path | None = None
-
-
 def _baselines(
     sentences: Sequence[Document], wordnet: Path, device: str, pywsd: Path | None
 ) -> dict[str, dict[str, object]]:
@@ -85,7 +76,7 @@ def bench_serving(
     device: str,
     flags: Sequence[str],
     count: int,
-    others: Others,
+    pywsd: Path | None,
 ) -> dict[str, Table]:
     """Of the model or the store that `flags` name; or else of each bundled English model."""
     every = [
@@ -101,15 +92,13 @@ def bench_serving(
         | (measure_scaling(own, sentences) if device == "cpu" else {})
         for name, own in choices.items()
     }
-    if others.metasense:
-        models["the other MetaSense"] = measure_model([], sentences, long_text, others.metasense)
     measures = dict.fromkeys(measure for figures in models.values() for measure in figures)
     return {
         f"The service, on {usable_cores()} cores ({device})": {
             measure: {name: figures.get(measure) for name, figures in models.items()}
             for measure in measures
         },
-        "Baselines": _baselines(sentences, wordnet, device, others.pywsd),
+        "Baselines": _baselines(sentences, wordnet, device, pywsd),
         "Each second": {
             "neighbour searches, against a flat FAISS scan": _apart(neighbour_speed, store)
         },

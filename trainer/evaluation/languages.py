@@ -45,7 +45,7 @@ def labelled_words(code: str, treebank: Path) -> Iterator[LabelledWord]:
 
 
 def running_text_scores(client: Client, code: str, words: list[LabelledWord]) -> Json:
-    """Each word is tapped in raw text. The baseline takes its synset that is commonest in English."""
+    """Each word is tapped in raw text. The baseline takes the commonest English sense."""
 
     def is_right(sense: Json, word: LabelledWord) -> bool:
         return str(sense["synset"]).replace("-s", "-a") in [
@@ -59,7 +59,7 @@ def running_text_scores(client: Client, code: str, words: list[LabelledWord]) ->
     right, commonest, confidences = [], [], []
     for word in tqdm(words, "Labelled uses", mininterval=1):
         body = {"text": word.text, "targets": [{"at": word.start}], "lang": code, "top_k": 50}
-        answer = next(iter(client.disambiguate(body)), {"sense": None, "alternatives": []})
+        answer: Json = next(iter(client.disambiguate(body)), {"sense": None, "alternatives": []})
         senses = list(filter(None, [answer["sense"], *answer["alternatives"]]))
         same_class = [sense for sense in senses if sense["pos"] == senses[0]["pos"]]
         right.append(bool(answer["sense"]) and is_right(answer["sense"], word))

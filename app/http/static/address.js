@@ -22,11 +22,14 @@ export function pushAddress(address) {
 export function replaceAddress(address) {
   clearTimeout(retry);
   try {
-    history.replaceState(null, "", address);
+    history.replaceState(history.state, "", address);
   } catch (error) {
     if (error.name !== "SecurityError") throw error;
   }
   if (location.hash !== address) retry = setTimeout(replaceAddress, RETRY_MS, address);
 }
 
-export const senseAddress = (key, { translate }) => addressOf("neighbours", { key, translate });
+/** Notes how far this step of the history is scrolled, for Back to return to. */
+export const rememberScroll = () => history.replaceState({ scrollY }, "");
+
+export const senseAddress = (key, { lang, translate }) => addressOf("neighbours", { key, lang, translate });

@@ -7,9 +7,11 @@ import { warningList, wordSenses } from "./senses.js";
 import { Failure, optionsOf, post } from "./service.js";
 import { percent } from "./wording.js";
 
-function verdict({ same_sense: same, first, second }) {
+function verdict({ same_sense: same, first, second, warnings }) {
+  // The warning that stands above the verdict says why no meaning is named.
+  if (warnings.some(({ code }) => code === "context_only")) return [same ? "Used alike" : "Not used alike"];
   if (!same) return ["Different meanings"];
-  const isShaded = first.sense && second.sense && first.sense.synset !== second.sense.synset;
+  const isShaded = first.sense.synset !== second.sense.synset;
   return ["The same meaning", isShaded && "The dictionary files these uses under two senses, which are shades of one meaning."];
 }
 
@@ -28,9 +30,9 @@ async function findSide(number, word, page) {
   const text = fields[`sentence${number}`];
   const [wordLang, lang] = [fields.lang, (number === 2 && fields.lang2) || fields.lang]
     .map((code) => (code === "en" ? "" : code));
-  const { uses, likeliest } = await occurrences(word, wordLang, text, lang, page);
+  const { uses, matches, likeliest } = await occurrences(word, wordLang, text, lang, page);
   const use = uses.find(({ start }) => String(start) === fields[`at${number}`]) ?? likeliest;
-  return { number, text, lang, uses, use, isAbsent: !likeliest };
+  return { number, text, lang, uses, matches, use, isAbsent: !likeliest };
 }
 
 function comparison([first, second], fields) {
@@ -50,16 +52,19 @@ function comparison([first, second], fields) {
 function hint({ uses, use, isAbsent }, word) {
   if (!uses.length) return "This sentence has no words to compare.";
   if (isAbsent && !use) return `“${word}” is not in this sentence. Tap the word that you mean.`;
-  return uses.length > 1 && "Tap another underlined word if you meant that one.";
+  return uses.length > 1 && "Tap any other word to compare that one.";
 }
 
 function sideCard(side, answered, word, page) {
-  const { number, text, lang, uses, use } = side;
+  const { number, text, lang, uses, matches, use } = side;
   const shown = uses.map((other) => (other === use && answered ? { ...other, sense: answered.sense } : other));
   const { node, marks, setChosen } = markedText(text, shown, {
     label: `Sentence ${number}`, lang, onChoose: (index) => page.go({ [`at${number}`]: uses[index].start }),
   });
-  marks.forEach((mark, index) => { mark.id = `use-${number}-${uses[index].start}`; });
+  marks.forEach((mark, index) => {
+    mark.id = `use-${number}-${uses[index].start}`;
+    mark.classList.toggle("match", matches.includes(uses[index]));
+  });
   setChosen(uses.indexOf(use));
   return element("div", { class: "card side" }, node,
     element("p", { class: use ? "hint" : "hint needed" }, hint(side, word)),

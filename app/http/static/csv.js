@@ -33,3 +33,20 @@ export const wordColumns = (word, text) => ({
   confidence: word.sense?.confidence, reason: word.reason_code,
   meaning: word.sense?.meaning, meaning_confidence: word.sense?.meaning_confidence,
 });
+
+/** One row for each meaning of each lemma, the commonest first, with its surest sentence. */
+export function vocabulary(words, slice) {
+  const groups = new Map();
+  for (const word of words.filter(({ sense }) => sense)) {
+    const name = `${word.sense.meaning} ${word.lemma}`;
+    const { count = 0, surest = word } = groups.get(name) ?? {};
+    const isSurer = word.sense.meaning_confidence > surest.sense.meaning_confidence;
+    groups.set(name, { count: count + 1, surest: isSurer ? word : surest });
+  }
+  return [...groups.values()].sort((one, other) => other.count - one.count)
+    .map(({ count, surest: { lemma, pos, sense, sentence } }) => ({
+      lemma: lemma.replaceAll("_", " "), pos, definition: sense.definition,
+      translations: sense.translations?.join("; "), usage: sense.usage.join("; "),
+      sentence: slice(sentence.start, sentence.end), count, meaning: sense.meaning,
+    }));
+}

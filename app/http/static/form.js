@@ -8,7 +8,8 @@ const fieldsets = [...form.querySelectorAll("fieldset")];
 const { lang, lang2, translate } = form.elements;
 const selects = [lang, lang2, translate];
 let offered = null;
-let learning = false;
+// What has been typed and not yet sent, by the input that holds it.
+const drafts = new Map();
 
 const shownFieldset = () => fieldsets.find((fieldset) => !fieldset.hidden);
 
@@ -38,17 +39,25 @@ export function fillForm(view, fields) {
     select.value = fields[select.name] ?? "";
   }
   showOptions();
-  return { ...fields, ...formFields() };
+  const asked = { ...fields, ...formFields() };
+  for (const [input, draft] of drafts) input.value = draft;
+  return asked;
 }
+
+/** Says that the inputs in view have been sent, so that another address may replace them. */
+export function forgetDrafts() {
+  for (const input of shownFieldset().elements) drafts.delete(input);
+}
+
+for (const fieldset of fieldsets) fieldset.addEventListener("input", ({ target }) => drafts.set(target, target.value));
 
 export const formFields = () => Object.fromEntries(new FormData(form));
 
-/** The first call can be slow, so nothing waits for it. One that fails is made again later. */
+/** The first call can be slow or hang, so nothing waits for it, and it is made until one answers. */
 export async function learnOptions() {
-  if (offered || learning) return;
-  learning = true;
-  offered = await ask(get("info")).catch(() => null);
-  learning = false;
+  if (offered) return;
+  const info = await ask(get("info")).catch(() => null);
+  offered ??= info;
   const codes = Object.keys(offered?.languages ?? {});
   for (const select of selects) for (const code of codes) addLanguage(select, code);
   if (codes.length) addLanguage(lang2, "en");

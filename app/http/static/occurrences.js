@@ -27,8 +27,8 @@ function wordsOf({ words, error }) {
 }
 
 /**
- * `uses` are in text order, and `likeliest` is the first that is spelled as typed, or the first.
- * If the word is absent, `uses` are all the sentence's words, and there is no `likeliest`.
+ * `uses` are all the sentence's words in order, and `matches` those that are forms of the typed one.
+ * `likeliest` is the first match that is spelled as typed, or else the first.
  */
 export async function occurrences(word, wordLang, text, lang, page) {
   const lemmas = await lemmasOf(word, wordLang, lang, page);
@@ -49,5 +49,7 @@ export async function occurrences(word, wordLang, text, lang, page) {
   const found = (sure.length ? sure : forms)
     .filter((use, index, all) => all.findIndex((other) => overlap(use, other)) === index)
     .sort((one, other) => one.start - other.start);
-  return { uses: found.length ? found : read, likeliest: found.find(isTyped) ?? found[0] };
+  const others = read.filter((use) => !found.some((match) => overlap(use, match)));
+  const uses = [...found, ...others].sort((one, other) => one.start - other.start);
+  return { uses, matches: found, likeliest: found.find(isTyped) ?? found[0] };
 }

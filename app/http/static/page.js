@@ -1,18 +1,21 @@
 // Shows the view that the address names, and turns the form into addresses.
-import { addressOf, pushAddress, readAddress, replaceAddress } from "./address.js";
+import { addressOf, pushAddress, readAddress, rememberScroll, replaceAddress } from "./address.js";
 import { compareView } from "./compare-view.js";
 import { announce, byId } from "./dom.js";
 import { exploreView } from "./explore-view.js";
-import { fillForm, form, formFields, learnOptions } from "./form.js";
+import { fillForm, forgetDrafts, form, formFields, learnOptions } from "./form.js";
 import { readView } from "./read-view.js";
 import { ask, forgetAnswers } from "./service.js";
 import { offerToShare } from "./share.js";
 import { hideTrouble, onRetry, showTrouble } from "./trouble.js";
 
-// A view takes a page (see `pageFor`) and gives its `node`. It may add the `request` and `rows` to
-// share, a `summary` to announce, and an element to `focus`, which the address may have `restored`.
+// A view takes a page (see `pageFor`) and gives its `node`. It may add the `request`, `rows` and
+// `vocabulary` to share, a `summary` to announce, and an element to `focus`, which the address may
+// have `restored`.
 const VIEWS = new Map([["senses", readView], ["compare", compareView], ["neighbours", exploreView]]);
 const OPTIONS = ["lang", "lang2", "translate"];
+// The fields that hold a chosen word's place, each with the texts that it depends on.
+const CHOICES = { at: ["text"], at1: ["word", "sentence1"], at2: ["word", "sentence2"] };
 const tabs = [...document.querySelectorAll("[data-tab]")];
 const result = byId("result");
 // Each view's latest fields, for its tab to return to.
@@ -56,6 +59,7 @@ function present(shown, { takeFocus, stay }) {
   const twin = hadFocus && focused !== result && focused.id && byId(focused.id);
   const moves = !stay && (takeFocus || hadFocus);
   if (twin) return twin.focus();
+  if (history.state?.scrollY && !shown.restored && !stay && !takeFocus) return scrollTo(0, history.state.scrollY);
   if (moves) (shown.focus ?? result).focus({ preventScroll: true });
   const { top } = result.getBoundingClientRect();
   if (shown.restored && !stay) shown.focus.scrollIntoView({ block: "nearest" });
@@ -79,7 +83,7 @@ async function show(how = {}) {
   try {
     const shown = await VIEWS.get(view)(pageFor(fields, signal));
     if (signal.aborted) return;
-    present(shown, { ...how, takeFocus });
+    present(shown, { ...how, takeFocus: takeFocus && !(how.isReturn && history.state) });
     offerToShare(view, shown);
     announce(shown.summary ?? "Done");
   } catch (error) {
@@ -92,22 +96,24 @@ async function show(how = {}) {
   learnOptions();
 }
 
-/** The chosen words are kept for as long as the text is the same. */
-function typedFields() {
+/** Sends the form. Each chosen word is kept for as long as its own text is the same. */
+function send(how) {
   const typed = formFields();
   const before = latest.get(view);
-  const isSame = Object.keys(typed).every((name) => OPTIONS.includes(name) || typed[name] === before[name]);
-  return isSame ? { ...before, ...typed } : typed;
+  const kept = Object.entries(CHOICES)
+    .filter(([, texts]) => texts.every((name) => typed[name] === before[name]))
+    .map(([choice]) => [choice, before[choice]]);
+  forgetDrafts();
+  go({ ...Object.fromEntries(kept), ...typed }, how);
 }
 
 form.addEventListener("submit", (event) => {
   event.preventDefault();
   forgetAnswers();
-  go(typedFields(), { takeFocus: true });
+  send({ takeFocus: true });
 });
 form.addEventListener("change", ({ target }) => {
-  if (!OPTIONS.includes(target.name)) keep(typedFields());
-  else if (form.checkValidity()) go(typedFields(), { stay: true });
+  if (OPTIONS.includes(target.name) && form.checkValidity()) send({ stay: true });
 });
 form.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
@@ -115,7 +121,8 @@ form.addEventListener("keydown", (event) => {
   form.requestSubmit();
 });
 onRetry(() => form.requestSubmit());
-addEventListener("hashchange", () => show());
+addEventListener("hashchange", () => show({ isReturn: true }));
+addEventListener("click", ({ target }) => target.closest("a") && rememberScroll(), { capture: true });
 // A result arrives after the browser would have restored the scroll.
 history.scrollRestoration = "manual";
 show();

@@ -1,10 +1,10 @@
 // Read: a text with its words marked, and a panel for the chosen one.
-import { wordColumns } from "./csv.js";
+import { vocabulary, wordColumns } from "./csv.js";
 import { announce, element } from "./dom.js";
 import { markedText, slicer, wordText } from "./marked-text.js";
 import { exampleList, relationList, warningList, wordSenses } from "./senses.js";
 import { getOfSense, optionsOf, post } from "./service.js";
-import { PARTS_OF_SPEECH, reasonText } from "./wording.js";
+import { PARTS_OF_SPEECH, reasonText, spaced } from "./wording.js";
 
 const TOP_K = 8;
 // A held arrow key should not ask about every word that it passes.
@@ -33,6 +33,9 @@ const legend = () => element("div", { class: "legend" },
     element("span", { class: "senseless" }, "no sense")),
   element("p", { id: "key-help" }, "Arrows move among words. Enter goes to the senses, and Escape comes back."));
 
+const baseForm = ({ text, lemma }) => lemma && spaced(lemma).toLowerCase() !== text.toLowerCase()
+  && element("p", { class: "base" }, "Base form: ", element("bdi", {}, spaced(lemma)));
+
 export async function readView(page) {
   const { text, at, lang } = page.fields;
   const request = post("disambiguate", { text, top_k: TOP_K, ...optionsOf(page.fields) });
@@ -56,7 +59,7 @@ export async function readView(page) {
     setChosen(index);
     panel.replaceChildren(!word ? element("small", {}, "Tap an underlined word to see what it means.") : element("div", {},
       element("div", { class: "title" },
-        element("h2", { lang: lang || null }, wordText(word, slice)),
+        element("div", { lang: lang || null }, element("h2", {}, wordText(word, slice)), baseForm(word)),
         element("button", { class: "close", click: close }, "Close")),
       wordSenses(word, page, word.sense && examplesAndRelations(word.sense, page))));
     panel.scrollTop = 0;
@@ -86,7 +89,7 @@ export async function readView(page) {
   panel.addEventListener("keydown", ({ key }) => key === "Escape" && leavePanel());
   // On a phone the panel lies over the text, so it waits for a tap.
   display(current < 0 && sideBySide.matches ? 0 : current);
-  const node = element("div", {}, warningList(warnings),
+  const node = element("div", {}, warningList(warnings, lang),
     element("div", { class: "reader" }, element("div", { class: "card" }, prose, legend()), panel));
-  return { node, request, rows, focus: marks[Math.max(current, 0)], restored: current >= 0 };
+  return { node, request, rows, vocabulary: vocabulary(words, slice), focus: marks[Math.max(current, 0)], restored: current >= 0 };
 }

@@ -12,6 +12,7 @@ const LEAST_SHOWN = 0.005;
 const MOST_LEMMAS = 4;
 const MOST_EXAMPLES = 3;
 const MOST_LINKS = 6;
+const MOST_TRANSLATIONS = 5;
 
 export const senseLink = (sense, fields, ...content) =>
   element("a", { href: senseAddress(sense.key, fields), class: sense.pos, title: sense.definition }, content);
@@ -27,7 +28,7 @@ function score({ confidence, similarity }) {
 
 function translations(sense, { translate }) {
   if (!sense.translations) return null;
-  const words = sense.translations.map(spaced).join(", ");
+  const words = sense.translations.slice(0, MOST_TRANSLATIONS).map(spaced).join(", ");
   return element("p", { class: "translations" },
     element("small", {}, `${languageName(translate)}: `),
     words ? element("bdi", { lang: translate }, words) : element("small", {}, "no word is listed"));
@@ -45,9 +46,10 @@ export function senseEntry(sense, fields, ...details) {
     element("p", { class: "definition" }, sense.definition),
     translations(sense, fields),
     details,
-    element("p", { class: "keys" },
+    element("details", {}, element("summary", {}, "Keys"), element("p", { class: "keys" },
       sense.name !== sense.key && element("code", {}, sense.name),
-      element("span", {}, element("code", {}, sense.key), copyButton(sense.key))));
+      sense.ili && element("code", {}, sense.ili),
+      element("span", {}, element("code", {}, sense.key), copyButton(sense.key)))));
 }
 
 export const senseList = (senses, fields) =>
@@ -97,5 +99,8 @@ export function wordSenses({ sense, alternatives, reason_code: reason }, { field
   ];
 }
 
-export const warningList = (warnings) =>
-  warnings.map((warning) => element("p", { class: "notice", role: "note" }, warningText(warning)));
+const LESS_ACCURATE = { code: "other_language" };
+
+/** With a `lang`, a note says that it is read less well than English. */
+export const warningList = (warnings, lang) => [...warnings, ...(lang && lang !== "en" ? [LESS_ACCURATE] : [])]
+  .map((warning) => element("p", { class: "notice", role: "note" }, warningText(warning)));

@@ -18,12 +18,14 @@ function curlFor({ url, body }) {
   return parts.join(" \\\n  ");
 }
 
-export function offerToShare(view, { request, rows }) {
+export function offerToShare(view, { request, rows, vocabulary }) {
   byId("share").hidden = !request;
   if (!request) return;
   byId("curl").textContent = curlFor(request);
   byId("download").disabled = !rows.length;
   byId("download").onclick = () => downloadCsv(`metasense-${view}.csv`, rows);
+  byId("vocabulary").hidden = !vocabulary?.length;
+  byId("vocabulary").onclick = () => downloadCsv("metasense-vocabulary.csv", vocabulary);
 }
 
 byId("copy-link").addEventListener("click", ({ target }) => copy(location.href, target));

@@ -28,6 +28,9 @@ const REASONS = {
 const WARNINGS = {
   not_english: "This does not look like English, but it was read as English, so the senses may be wrong.",
   context_only: "This verdict rests on how alike the two contexts are, and not on the dictionary's senses.",
+  wrong_language: "This does not look like the chosen language, so the senses may be wrong.",
+  other_language: "Other languages are read less accurately than English, and their senses are defined in English.",
+  no_translations: "This dictionary has no translations.",
   no_lemmatiser: "In this language, words are found only in their dictionary form.",
 };
 

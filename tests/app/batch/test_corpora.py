@@ -284,3 +284,21 @@ def test_an_output_with_no_meanings_or_sentences_gives_them_too(tmp_path, capsys
     (tmp_path / "old.jsonl").write_text(json.dumps(record))
     _, row = printed(capsys, "count", tmp_path / "old.jsonl", "--details")
     assert row == [meaning_of(sense["key"]), "give_up", "1", "to stop", "", "She gave up."]
+
+
+@pytest.mark.parametrize("kind", ["jsonl", "parquet", "csv", "conllu"])
+def test_the_uses_that_need_a_look_can_be_listed(kind, tagged, tmp_path, capsys):
+    content = b"The zorble slept.\nThey made a run.\nPoodles.\n"
+    out = tagged(records(tmp_path, "in.txt", content), tmp_path / f"out.{kind}")
+
+    def ids(*arguments):
+        return [row[1] for row in printed(capsys, "find", *arguments, out)]
+
+    assert (
+        ids("--reason", "not_in_inventory") == ids("--reason=not_in_inventory", "Zorble") == ["1"]
+    )
+    assert ids("--reason", "name") == []
+    assert ids("--max-confidence", "0.9", "run") == ["2"]
+    assert ids("--max-confidence", "0.5", "poodle") == []
+    assert ["not_in_inventory", "1"] in printed(capsys, "count", out, "--by", "reason_code")
+    assert "zorble" not in str(printed(capsys, "count", out, "--by", "lemma"))

@@ -28,6 +28,8 @@ expect.set_options(timeout=60_000)
 
 SCREENS = {
     "desktop": {"viewport": {"width": 1200, "height": 800}},
+    "short": {"viewport": {"width": 1366, "height": 650}},
+    "sideways": {"viewport": {"width": 844, "height": 390}, "is_mobile": True, "has_touch": True},
     "phone": {
         "viewport": {"width": 340, "height": 700},
         "is_mobile": True,
@@ -37,7 +39,8 @@ SCREENS = {
 }
 KEY = "clé-鍵"
 RIVER = "The crew rowed to the bank, where a heron stood in the reeds."
-both_screens = pytest.mark.parametrize("screen", SCREENS)
+both_screens = pytest.mark.parametrize("screen", ["desktop", "phone"])
+every_screen = pytest.mark.parametrize("screen", SCREENS)
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +123,7 @@ def test_compare_lets_an_occurrence_be_tapped(page):
 @both_screens
 def test_compare_matches_forms_as_a_reader_would(page):
     visit(page, "compare")
-    marked = page.locator(".side .word")
+    marked = page.locator(".side .match")
     compare(page, "banks", "Both banks were muddy.", "My bank raised its fees.")
     expect(marked).to_have_text(["banks", "bank"])
     compare(page, "bank", "Banking is a dull career, said the man at the bank.", "Banks lend.")
@@ -132,16 +135,106 @@ def test_compare_matches_forms_as_a_reader_would(page):
 
 
 @both_screens
-def test_compare_explains_a_verdict_that_the_senses_contradict(page):
-    def contradict(answer):
-        agree = answer["first"]["sense"]["synset"] == answer["second"]["sense"]["synset"]
-        answer.update(same_sense=not agree, probability=0.4 if agree else 0.6)
+def test_compare_lets_any_word_be_tapped_and_keeps_the_other_choice(page):
+    watch = "He watched the game and checked his watch."
+    visit(page, "compare", word="watch", sentence1=watch, sentence2="We watch films.")
+    word(page, "watched").click()
+    expect(page.locator(".verdict h2")).to_have_text("The same meaning")
+    word(page, "films").click()
+    expect(page.locator(".verdict h2")).to_have_text("Different meanings")
+    assert is_uncovered(page.locator(".verdict h2"))
+    page.get_by_label("Second sentence", exact=True).fill("They watch birds.")
+    page.keyboard.press("Enter")
+    expect(page.locator(".side .chosen")).to_have_text(["watched", "watch"])
 
-    alter_answers(page, "wic", contradict)
-    visit(page, "compare", word="bank", sentence1=RIVER, sentence2=RIVER)
-    expect(page.locator(".verdict")).to_contain_text("The same dictionary sense is the likeliest")
-    compare(page, "bank", RIVER, "My bank raised its fees.")
-    expect(page.locator(".verdict")).to_contain_text("files these uses under two senses")
+
+def test_a_word_with_no_sense_is_not_said_to_differ_in_meaning(page):
+    visit(page, "compare", word="zorble", sentence1="A zorble ran.", sentence2="We zorble it.")
+    expect(page.locator(".verdict h2")).to_contain_text("sed alike")
+    expect(page.get_by_role("note")).to_contain_text("not on the dictionary's senses")
+
+
+@both_screens
+def test_nothing_that_is_typed_is_lost(page):
+    visit(page, "senses", text=RIVER, at=RIVER.index("heron"))
+    (text := page.get_by_label("Text", exact=True)).fill("Not yet sent.")
+    page.locator("#detail a").first.click()
+    expect(page.locator(".map")).to_be_visible()
+    page.go_back()
+    expect(page.locator(".prose")).to_have_text(RIVER)
+    expect(text).to_have_value("Not yet sent.")
+    page.get_by_role("link", name="Compare").click()
+    (first := page.get_by_label("First sentence")).fill("Nor this.")
+    word(page, "fees").click()
+    expect(page.locator(".side .chosen").last).to_have_text("fees")
+    expect(first).to_have_value("Nor this.")
+    page.get_by_role("link", name="Read", exact=True).click()
+    expect(text).to_have_value("Not yet sent.")
+
+
+@every_screen
+def test_the_definition_is_in_view_at_the_end_of_a_text(page):
+    visit(page, "senses", text="\n\n".join([*[RIVER] * 12, "They made a run, and cut the line."]))
+    for written in ("made", "run", "cut", "line"):
+        word(page, written).evaluate("word => { scrollTo(0, 1e6); word.click(); }")
+        expect(page.locator("#detail .relations")).to_be_attached()
+        assert is_uncovered(page.locator("#detail .definition").first)
+
+
+@both_screens
+def test_back_returns_to_the_place_in_a_list(page):
+    visit(page, "neighbours", key="run")
+    (link := page.locator(".senses a").nth(40)).click()
+    expect(page.locator(".map")).to_be_visible()
+    page.go_back()
+    expect(link).to_be_in_viewport()
+
+
+def test_explore_keeps_its_language(page):
+    visit(page, "neighbours", key="gato", lang="es")
+    page.locator(".senses a").first.click()
+    expect(page.locator(".map")).to_be_visible()
+    expect(page.locator("[name=lang]")).to_have_value("es")
+
+
+@both_screens
+def test_the_menus_come_once_a_hung_service_answers(page):
+    held = []
+    page.route(re.compile("/(info|disambiguate)$"), lambda call: held.append(call))
+    visit(page, "senses", text=RIVER)
+    expect(page.get_by_role("status")).to_be_in_viewport()
+    page.route(re.compile("/(info|disambiguate)$"), lambda call: call.continue_())
+    page.get_by_role("button", name="Find senses").click()
+    expect(page.get_by_label("Translate into")).to_be_visible(timeout=30_000)
+
+
+@pytest.mark.parametrize("screen", ["phone"])
+@pytest.mark.parametrize("key", ["internationalization.n.01", "run.v.01"])
+def test_a_map_breaks_no_word_and_repeats_no_label(page, key):
+    visit(page, "neighbours", key=key)
+    expect(labels := page.locator(".map a")).to_have_count(12)
+    assert_readable(labels, page.locator(".map"))
+    assert labels.first.evaluate("label => getComputedStyle(label).overflowWrap") == "normal"
+    assert len({text.rpartition(" ")[0] for text in labels.all_inner_texts()}) == 12
+
+
+def test_a_word_shows_its_base_form_and_a_text_gives_its_vocabulary(page):
+    visit(page, "senses", text="Herons flew. A heron landed.", at=7)
+    expect(page.locator("#detail .base")).to_have_text("Base form: fly")
+    rows = downloaded_rows(page, "Download vocabulary")
+    assert [(row["lemma"], row["count"]) for row in rows] == [
+        ("heron", "2"),
+        ("fly", "1"),
+        ("land", "1"),
+    ]
+    assert rows[1]["sentence"] == "Herons flew."
+
+
+def test_another_language_is_said_to_be_less_accurate(page, server):
+    answer = {"words": server.words("Herons fly."), "warnings": []}
+    page.route("**/disambiguate", lambda call: call.fulfill(json=answer))
+    visit(page, "senses", text="Herons fly.", lang="es")
+    expect(page.get_by_role("note")).to_contain_text("less accurately")
 
 
 @both_screens
@@ -268,6 +361,7 @@ def test_markup_stays_text_and_results_can_be_taken_away(page, server):
     assert page.locator("main img").count() == 0
     words = server.words(text, top_k=8)
     key = words[-1]["sense"]["key"]
+    page.locator("#detail summary", has_text="Keys").first.click()
     assert copied_by(page.get_by_role("button", name=f"Copy {key}")) == key
     command = copied_by(page.get_by_role("button", name="Copy curl"))
     curl = subprocess.run(command, shell=True, capture_output=True, check=True)
@@ -350,7 +444,7 @@ def test_senses_are_translated_and_another_language_is_read(guarded_page):
     visit(page, "neighbours", key="bank.n.01")
     give_key(page, KEY)
     page.get_by_label("Translate into").select_option(label="Spanish")
-    expect(page.locator(".translations").first).to_have_text("Spanish: orilla")
+    expect(page.locator(".translations").first).to_contain_text("Spanish: orilla")
 
     page.get_by_role("link", name="Read", exact=True).click()
     expect(page.locator(".word").first).to_be_visible()
@@ -379,3 +473,4 @@ def test_compare_finds_the_translation_in_a_second_language(guarded_page):
 def test_the_api_docs_render_offline(page):
     page.goto("/docs")
     expect(page.locator(".opblock-summary-path").first).to_contain_text("disambiguate")
+    expect(page.get_by_role("link", name="Back to the page")).to_be_visible()

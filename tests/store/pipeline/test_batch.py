@@ -5,6 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
+from metasense.app.engine.model import engine_of
 from metasense.store.errors import InputError
 from metasense.store.pipeline import tokenise
 from metasense.store.pipeline.request import Question, Request
@@ -22,18 +23,18 @@ REQUESTS = [
 
 @given(st.lists(st.sampled_from(REQUESTS), max_size=6))
 def test_an_answer_does_not_depend_on_its_batch_mates(fast, requests):
-    alone = [fast.answer([request])[0].json() for request in requests]
-    assert [answer.json() for answer in fast.answer(requests)] == alone
+    alone = [engine_of(fast).answer([request])[0].json() for request in requests]
+    assert [answer.json() for answer in engine_of(fast).answer(requests)] == alone
 
 
 def test_a_bad_request_spoils_no_other(fast):
-    bad, good = fast.answer([Request("Owls.", ["fox"]), Request("Owls.")])
+    bad, good = engine_of(fast).answer([Request("Owls.", ["fox"]), Request("Owls.")])
     assert isinstance(bad, InputError)
     assert good.words()[0].lemma == "owl"
 
 
 def test_the_json_is_what_the_objects_give(fast):
-    for answer in fast.answer(REQUESTS):
+    for answer in engine_of(fast).answer(REQUESTS):
         words = [word.model_dump(mode="json") for word in answer.words()]
         assert json.loads(answer.json())["words"] == words
 
