@@ -59,7 +59,7 @@ def _evaluate(flags: argparse.Namespace) -> None:
 
 
 def _bench_teaching(
-    flags: argparse.Namespace, datasets: "Datasets", device: str
+    flags: argparse.Namespace, datasets: "Datasets", wordnet: Path, device: str
 ) -> "dict[str, Table]":
     from metasense.app.cli.local_client import LocalClient
     from metasense.app.engine.model import Model
@@ -69,7 +69,7 @@ def _bench_teaching(
     def client_of(store: Path) -> LocalClient:
         return LocalClient(Model(replace(model_options(flags), store=store)))
 
-    return bench_teaching(datasets, store_of(flags.store, None), device, client_of)
+    return bench_teaching(datasets, store_of(flags.store, None), wordnet, device, client_of)
 
 
 def _bench_cuda(flags: argparse.Namespace, datasets: "Datasets", card: str) -> "dict[str, Table]":
@@ -109,7 +109,7 @@ def _bench(flags: argparse.Namespace) -> None:
 
         return _print(bench_definitions_only(datasets, store, wordnet, device), flags)
     if flags.suite == "teaching":
-        return _print(_bench_teaching(flags, datasets, device), flags)
+        return _print(_bench_teaching(flags, datasets, wordnet, device), flags)
     from metasense.trainer.benchmarks.serving import bench_serving
 
     tables = bench_serving(

@@ -1,5 +1,7 @@
 """The words that do a sentence's grammar. Every other word is a content word or a name."""
 
+import re
+
 from metasense.store.lang.prose import Role
 
 #: WordNet lists some of these spellings, for iodine, helium, a nonentity and the like.
@@ -31,6 +33,11 @@ _EITHER = frozenset(
     all any both either neither no not one some such half mine
     so though while once yet there yes oh ah hey hi hello please well ok okay um uh yeah wow
     """.split()
+)
+#: These act as one preposition or conjunction. No sense of their words is meant in them.
+FIXED_PHRASES = re.compile(
+    r"""(?ix)\b(?:in\ order\ (?:to|that) | such\ as | so\ as\ to | as\ opposed\ to
+    | (?:in\ (?:spite|terms|lieu|light) | by\ (?:means|virtue|dint) | on\ account)\ of)\b"""
 )
 #: WordNet defines these in their everyday use, so a caller who points at one gets that sense.
 QUANTIFIERS = frozenset(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from metasense.store.lang.closed_classes import PREFIXES, role
+from metasense.store.lang.closed_classes import FIXED_PHRASES, PREFIXES, role
 from metasense.store.lang.contractions import with_contractions_spelled
 from metasense.store.lang.prose import Offsets, PlainText, Role, Token, Vocabulary
 from metasense.store.lang.spelling import Speller, with_plain_characters
@@ -92,6 +92,7 @@ class EnglishProse:
         breaks = iter([*self._breaks, len(text) + 1])
         tokens: list[Token] = []
         done = next_break = 0
+        fixed = {at for phrase in FIXED_PHRASES.finditer(text) for at in range(*phrase.span())}
         for match in _TOKEN.finditer(text):
             (lo, hi), form = match.span(), match[0]
             gap, lower = text[done:lo], form.lower()
@@ -102,7 +103,7 @@ class EnglishProse:
             form = _SPOKEN.get(lower, form)
             if match["code"]:
                 kind = Role.SYMBOL
-            elif match["simple"] or not _is_bound(lower, text, hi):
+            elif lo not in fixed and (match["simple"] or not _is_bound(lower, text, hi)):
                 kind = role(form)
             else:
                 kind = Role.FUNCTION_WORD

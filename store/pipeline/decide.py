@@ -165,6 +165,20 @@ def _rank(
     return _Ranking(*ranked(allowed & ~hidden), confidences, is_modern, is_name)
 
 
+def _marks_the_future(batch: Batch, classes: np.ndarray) -> np.ndarray:
+    """Return, for each mention, the chance that it is the "going" of "going to" before a verb."""
+    chances = np.zeros(len(batch))
+    for segment, first in zip(batch.segments, batch.firsts, strict=True):
+        places = segment.mention_of_token
+        for token, at in places.items():
+            if segment.mentions[at].form.folded == "going" and token + 2 in places:
+                to, verb = segment.prose.tokens[token + 1 : token + 3]
+                if to.form.lower() == "to":
+                    is_verb = classes[first + places[token + 2], COLUMN[WordClass.VERB]]
+                    chances[first + at] = max(is_verb, verb.form.lower() in ("be", "have", "do"))
+    return chances
+
+
 def _sentences(prose: Prose) -> list[Offsets]:
     """Return the span of each sentence, without the space and markup around it."""
     plain, found = prose.plain, list[Offsets]()
@@ -204,6 +218,7 @@ def decide(
     is_symbol = (roles == Role.SYMBOL.value) & ~is_target
     grammar = np.where(roles == Role.EITHER.value, classes[:, _FUNCTION_WORD:].sum(axis=1), 0)
     grammar[roles == Role.FUNCTION_WORD.value] = 1
+    grammar = np.maximum(grammar, _marks_the_future(batch, classes))
     # A caller who points at a word expects a sense, so doubt is not enough there.
     is_grammar = grammar >= np.where(is_target, head.sure_function_word, head.likely_function_word)
     left_out = is_symbol | (grammar >= head.sure_function_word)

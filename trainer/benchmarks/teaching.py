@@ -1,22 +1,26 @@
-"""How well five examples teach: pairs of clearly different senses, taught as new terms."""
+"""How well a glossary teaches: pairs of clearly different senses, taught as new terms."""
 
 import json
 import tempfile
-import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from metasense.store.format.contents import Store
 from metasense.store.format.storage import read_store, write_store
 from metasense.store.io.raganato import Document
 from metasense.store.senses.supersenses import supersense
+from metasense.store.senses.wordnet import WordNet, read_wordnet
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.masc import read_masc
+from metasense.trainer.data.rows import unmarked
 from metasense.trainer.data.uses import is_name, stable_hash
 from metasense.trainer.evaluation.client import Client
-from metasense.trainer.evaluation.labelled import labelled_scores
+from metasense.trainer.evaluation.measures import percent
 from metasense.trainer.evaluation.tables import Table
 from metasense.trainer.glossary.teaching import glossary_store
 
@@ -52,49 +56,81 @@ def _pairs(sentences: dict[_Sense, list[str]]) -> Iterator[list[_Sense]]:
             yield [(lemma, first), (lemma, apart[0])]
 
 
-def _write(path: Path, rows: Iterable[dict[str, object]]) -> Path:
-    path.write_text("\n".join(map(json.dumps, rows)))
-    return path
+def _title(key: str, wordnet: WordNet) -> str:
+    """Name the kind of thing that a sense is, as in "financial institution"."""
+    inventory = wordnet.inventory
+    links = wordnet.synsets[wordnet.synset_of_row[inventory.key_to_row[key]]].links
+    kinds = (wordnet.synsets[target].id for symbol, target in links if symbol.startswith("@"))
+    rows = next((inventory.synset_to_rows[kind] for kind in kinds), [inventory.key_to_row[key]])
+    return inventory.lemmas[rows[0]].replace("_", " ")
 
 
-def _teach(
-    documents: Sequence[Document], base: Store, device: str, client_of: Callable[[Path], Client]
-) -> dict[str, object]:
-    sentences = _sentences_by_sense(documents)
-    senses = [sense for pair in islice(_pairs(sentences), _WORDS) for sense in pair]
-    terms = {f"term-{number}": sense for number, sense in enumerate(senses)}
-    entries: Iterable[dict[str, object]] = (
-        {"id": name, "lemma": lemma, "pos": "noun", "examples": sentences[lemma, key][:_TAUGHT]}
-        | {"definition": f"{lemma} {(supersense(key) or '').removeprefix('noun.')}"}
-        for name, (lemma, key) in terms.items()
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        started, out = time.perf_counter(), Path(folder, "taught.h5")
-        glossary = _write(Path(folder, "terms.jsonl"), entries)
-        write_store(glossary_store(glossary, base, device, with_base=False), out)
-        figures: dict[str, object] = {"terms": len(terms)}
-        figures["seconds to teach"], client = (
-            round(time.perf_counter() - started, 1),
-            client_of(out),
+@dataclass(frozen=True)
+class _Trial:
+    sentences: dict[_Sense, list[str]]
+    base: Store
+    device: str
+    client_of: Callable[[Path], Client]
+
+    def taught(self, definitions: dict[_Sense, str], examples: int) -> Client:
+        """Make a store of these senses alone. Each one's id is `term-` and its key."""
+        entries = (
+            {"id": f"term-{key}", "lemma": lemma, "pos": "noun", "definition": definition}
+            | {"examples": self.sentences[lemma, key][:examples]}
+            for (lemma, key), definition in definitions.items()
         )
-        for label, part in (("taught", slice(_TAUGHT)), ("new", slice(_TAUGHT, _TAUGHT + _ASKED))):
-            rows: Iterable[dict[str, object]] = (
-                {"sense": name, "examples": sentences[sense][part]} for name, sense in terms.items()
-            )
-            tables = labelled_scores(client, _write(Path(folder, label), rows), {})
-            figures[f"% of {label} sentences right"] = tables["Labelled sentences"]["all"][
-                "% right"
-            ]
-    return figures
+        with tempfile.TemporaryDirectory() as folder:
+            glossary, out = Path(folder, "terms.jsonl"), Path(folder, "taught.h5")
+            glossary.write_text("\n".join(map(json.dumps, entries)))
+            write_store(glossary_store(glossary, self.base, self.device, with_base=False), out)
+            return self.client_of(out)
+
+    def answers(self, client: Client, senses: Iterable[_Sense]) -> Iterator[tuple[bool, float]]:
+        """For new sentences of each sense, yield whether it is chosen, and the confidence."""
+        for sense in senses:
+            for marked in self.sentences[sense][_TAUGHT : _TAUGHT + _ASKED]:
+                text, span = unmarked(marked)
+                target = dict(zip(("start", "end"), span or (), strict=True))
+                found = client.disambiguate({"text": text, "targets": [target]})[0]["sense"] or {}
+                yield found.get("key") == f"term-{sense[1]}", found.get("confidence", 0)
+
+    def percent_right(self, client: Client, senses: Iterable[_Sense]) -> float | None:
+        return percent(np.array([right for right, _ in self.answers(client, senses)]))
+
+
+def _figures(trial: _Trial, pairs: Sequence[list[_Sense]], wordnet: WordNet) -> dict[str, object]:
+    senses = [sense for pair in pairs for sense in pair]
+    has_titles = all(key in wordnet.inventory.key_to_row for _, key in senses)
+    titles = {sense: _title(sense[1], wordnet) if has_titles else sense[0] for sense in senses}
+    # A word's commoner sense and its rarer one take turns at being the one that is taught.
+    own, others = ([pair[(at + n) % 2] for at, pair in enumerate(pairs)] for n in (0, 1))
+    alone = trial.taught({sense: titles[sense] for sense in own}, _TAUGHT)
+    taken = [confidence >= 0.5 for _, confidence in trial.answers(alone, others)]
+    return {
+        "terms": len(senses),
+        "% right, five examples": trial.percent_right(trial.taught(titles, _TAUGHT), senses),
+        "% right, a title alone": (
+            trial.percent_right(trial.taught(titles, 0), senses) if has_titles else None
+        ),
+        "one sense taught: % of its uses kept": trial.percent_right(alone, own),
+        "% of the other's taken at 0.5 or more": percent(np.array(taken)),
+    }
 
 
 def bench_teaching(
-    datasets: Datasets, store: Path, device: str, client_of: Callable[[Path], Client]
+    datasets: Datasets,
+    store: Path,
+    wordnet_path: Path,
+    device: str,
+    client_of: Callable[[Path], Client],
 ) -> dict[str, Table]:
     """A term's definition is only a title, and its store has no senses but the terms."""
     semcor = datasets.corpus("semcor").read()
     corpora = {"held-back SemCor": semcor[_HOLD_BACK_EVERY - 1 :: _HOLD_BACK_EVERY]}
     if masc := datasets.masc():
         corpora["MASC"] = read_masc(masc, senses=True)
-    base = read_store(store)
-    return {"Teaching": {n: _teach(some, base, device, client_of) for n, some in corpora.items()}}
+    base, wordnet, table = read_store(store), read_wordnet(wordnet_path), {}
+    for name, documents in corpora.items():
+        trial = _Trial(_sentences_by_sense(documents), base, device, client_of)
+        table[name] = _figures(trial, list(islice(_pairs(trial.sentences), _WORDS)), wordnet)
+    return {"Teaching": table}

@@ -13,7 +13,7 @@ import numpy as np
 
 from metasense.store.errors import ResourceError, StoreError, UnknownSenseError
 from metasense.store.format.contents import Store
-from metasense.store.format.storage import bundled_model, bundled_reader
+from metasense.store.format.storage import BUNDLED_STORE, bundled_model, bundled_reader, read_store
 from metasense.store.io.files import sha256
 from metasense.store.lang.english import fold
 from metasense.store.lang.lexicon import Lexicon
@@ -30,9 +30,12 @@ from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.rows import unmarked
 from metasense.trainer.glossary.entries import Entry, read_glossary
 from metasense.trainer.glossary.placing import Placer, set_apart
+from metasense.trainer.glossary.rivals import with_rivals
 
 logger = logging.getLogger("metasense")
 _MISSES_NAMED = 10
+#: Chosen on abbreviations and on titles, other than those of the benchmark.
+_TOPIC_WEIGHT = 0.3
 
 
 class _Example(NamedTuple):
@@ -168,6 +171,7 @@ def taught_senses(
                 entry.weight,
                 entry.hypernym,
                 fields=entry.fields,
+                topic_weight=_TOPIC_WEIGHT * bool(entry.definition and not entry.examples),
             )
             for at, entry in enumerate(entries)
         },
@@ -201,6 +205,10 @@ def glossary_store(
     )
     kept = old.inventory if with_base else old.inventory.select([])
     space = taught_senses(entries, base, kept, device)
+    if not kept.first_own:
+        wordnet = base if old.inventory.first_own else read_store(BUNDLED_STORE)
+        if wordnet.space.id == old.id and wordnet.default_reader:
+            space = with_rivals(space, wordnet.default_reader.scorer(wordnet.space))
     if with_base:
         suffix = " with a glossary" if kept.first_own else ""
         space = old.extended(space, kept.version.removesuffix(suffix) + suffix)

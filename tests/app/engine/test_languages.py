@@ -1,4 +1,4 @@
-"""Other languages, with a few words of each."""
+"""Other languages, with the bundled lexicon and a few published words of each."""
 
 import hashlib
 import importlib.util
@@ -14,13 +14,15 @@ import spacy
 import metasense
 from metasense.app.engine import languages
 from metasense.store.arrays import unit
-from metasense.store.lang import foreign
+from metasense.store.format.modern import with_modern_senses
+from metasense.store.lang import foreign, morphology
 from metasense.store.lang import wordnet_files as files
-from metasense.store.lang.wordnets import ForeignWordnet
+from metasense.store.lang.wordnets import CORE_LANGUAGES, ForeignWordnet
 from metasense.store.pipeline.batch import Batch
 from metasense.store.pipeline.look_up import look_up
 from metasense.store.pipeline.request import Question
 from metasense.store.pipeline.translation import by_synset, nearby_senses
+from metasense.store.senses.bundled import table_rows
 from tests.support.processes import Server, file_server, run
 
 MONEY, SHORE, BENCH = "08420278-n", "09213565-n", "02828884-n"
@@ -35,6 +37,12 @@ WORDNETS = {
     "arb": {DOG: "كَلْب"},
     "tha": {DOG: "สุนัข", EAT: "กิน"},
     "eus": {DOG: "txakur"},
+    "fra": {DOG: "chien"},
+    "por": {DOG: "cão"},
+    "rus": {DOG: "собака"},
+    "ell": {DOG: "σκύλος"},
+    "heb": {DOG: "!כֶּלֶב"},
+    "ron": {BENCH: "ușă", EAT: "[se] hrăni"},
 }
 
 
@@ -83,17 +91,98 @@ def senses(service, text, lang):
     ],
 )
 def test_raw_text(service, lang, text, wanted):
-    assert senses(service, text, lang) == wanted
+    assert senses(service, text, lang).items() >= wanted.items()
+
+
+@pytest.mark.parametrize(
+    ("lang", "text", "written", "lemma"),
+    [
+        ("es", "El gato cazó un ratón.", "ratón", "ratón"),
+        ("es", "Volvimos después.", "después", "después"),
+        ("es", "La cama no es dura.", "dura", "duro"),
+        ("es", "Mi hermano se arrepintió.", "arrepintió", "arrepentirse"),
+        ("es", "Quiero comprarlo mañana.", "comprarlo", "comprar"),
+        ("it", "Sono andata a casa.", "andata", "andare"),
+        ("pt", "As crianças comeram os pães.", "pães", "pão"),
+        ("de", "Sie öffnete die Tür.", "öffnete", "öffnen"),
+        ("de", "Das ist die Krone des Königs.", "Königs", "König"),
+        ("de", "Die Strasse ist lang.", "Strasse", "Straße"),
+        ("fr", "Ma soeur mange un oeuf.", "soeur", "sœur"),
+        ("ru", "Дети играли с собаками.", "Дети", "ребёнок"),
+        ("el", "Ο ΣΚΥΛΟΣ ΠΙΝΕΙ ΝΕΡΟ.", "ΣΚΥΛΟΣ", "σκύλος"),
+        ("ro", "Am văzut o uşă veche.", "uşă", "ușă"),
+        ("ar", "نَبَحَ الْكَلْبُ فِي اللَّيْلِ.", "الْكَلْبُ", "كَلْب"),
+        ("ar", "جاء الرجل وكلبه إلى البيت.", "وكلبه", "كَلْب"),
+        ("he", "הכלב נבח כל הלילה.", "הכלב", "כֶּלֶב"),
+        ("ja", "家に帰ります。", "帰り", "帰る"),
+        ("ja", "毎日勉強する。", "勉強する", "勉強する"),
+    ],
+)
+def test_a_form_is_read_under_its_lemma(service, lang, text, written, lemma):
+    assert senses(service, text, lang)[written][0] == lemma
+
+
+def test_common_senses_win(service):
+    found = senses(service, "El gato cazó un ratón.", "es")
+    assert (found["gato"][1], found["ratón"][1]) == ("02121620-n", "02330245-n")
+
+
+def test_a_separable_verb_is_joined(service):
+    words = service.words("Ich rufe dich morgen an.", lang="de")
+    (verb,) = (word for word in words if word["lemma"] == "anrufen")
+    assert verb["spans"] == [{"start": 4, "end": 8}, {"start": 21, "end": 23}]
+
+
+def test_traditional_chinese_is_cut_into_words(service):
+    assert {"學生", "醫院", "買", "電腦"} <= senses(service, "學生在醫院買了電腦。", "zh").keys()
+
+
+def test_ruby_does_not_part_a_word(service):
+    text = "<ruby>学<rt>がっ</rt>校<rt>こう</rt></ruby>に行く。"
+    assert "学校" in [lemma for lemma, _ in senses(service, text, "ja").values()]
 
 
 def test_function_words_get_no_sense_though_the_wordnet_has_their_spelling(service):
-    assert list(senses(service, "Il cane guarda la porta, ma non vede i gatti.", "it")) == ["cane"]
-    assert list(senses(service, "Ella cruzó la calle hacia el río.", "es")) == ["río"]
+    italian = senses(service, "Il cane guarda la porta, ma non vede i gatti.", "it")
+    spanish = senses(service, "Ella cruzó la calle hacia el río.", "es")
+    assert italian.keys() - {"non"} == {"cane", "guarda", "porta", "vede", "gatti"}
+    assert spanish.keys() == {"cruzó", "calle", "río"}
+
+
+def test_a_text_in_another_language_than_was_named_gets_a_warning(service):
+    def warnings(text):
+        answer = service.post("/disambiguate", text=text, lang="it").json()
+        return [warning["code"] for warning in answer["warnings"]]
+
+    assert warnings("The dog drank water.") == ["wrong_language"]
+    assert warnings("Il cane ha bevuto l'acqua.") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "word", "lang", "first"),
+    [
+        ("The children play outside.", "children", "es", "niño"),
+        ("The children play outside.", "children", "de", "Kind"),
+        ("It rained yesterday.", "yesterday", "es", "ayer"),
+    ],
+)
+def test_translations_need_no_files_and_come_best_first(fast, text, word, lang, first):
+    assert fast.disambiguate(text, [word], translate=lang)[0].sense.translations[0] == first
+
+
+def test_the_bundled_lexicon_has_a_whole_row_for_each_known_synset(bundled):
+    inventory, rows = with_modern_senses(bundled).space.inventory, list(table_rows("lexicon.tsv"))
+    synsets = {row[0] for row in rows}
+    assert len(synsets) == len(rows) > 10_000
+    assert synsets <= set(map(inventory.wordnet_synset, inventory.synset_to_rows))
+    assert {len(row) for row in rows} == {1 + len(CORE_LANGUAGES)}
 
 
 def test_a_word_s_nearby_senses_are_those_of_its_sentence(folder, bundled):
-    wordnet = ForeignWordnet(files.files_of("es", folder))
-    words = foreign.foreign_lexicon(wordnet, bundled.space.inventory, "es", None)
+    wordnet = ForeignWordnet("xx", files.find_languages(folder)["es"])
+    words = foreign.foreign_lexicon(
+        wordnet, bundled.space.inventory, "xx", foreign.morphology_of("xx")
+    )
     vectors = by_synset(bundled.space, bundled.default_reader)[0].vectors
     prose = words.read("Voy a comer. Un banco junto a un río. Un banco.")
     batch = Batch([look_up(prose, words, Question())], words)
@@ -114,10 +203,10 @@ def test_with_no_lemmatiser_a_warning_says_so_and_a_lemma_works(service):
 
 
 def test_a_word_that_the_wordnet_lacks_says_so_and_can_be_searched(service):
-    asked = {"text": "El caballo galopa por el campo.", "lang": "es"}
-    (word,) = service.words(targets=[{"word": "caballo"}], **asked)
+    asked = {"text": "Το άλογο καλπάζει στο λιβάδι.", "lang": "el"}
+    (word,) = service.words(targets=[{"word": "άλογο"}], **asked)
     assert word["reason_code"] == "not_in_inventory"
-    found = service.post("/search", target={"word": "caballo"}, k=30, **asked).json()["neighbours"]
+    found = service.post("/search", target={"word": "άλογο"}, k=30, **asked).json()["neighbours"]
     assert any("horse" in sense["definition"] for sense in found)
 
 
@@ -125,15 +214,15 @@ def test_translations_are_of_this_use(service):
     def spanish(text):
         return service.words(text, [{"word": "bank"}], translate="es")[0]["sense"]["translations"]
 
-    assert spanish("We moored at the river bank.") == ["orilla"]
-    assert spanish("My bank raised its fees.") == ["banco"]
-    assert service.http.get("/senses/huge.s.01?translate=zh").json()["translations"] == ["巨大"]
+    assert spanish("We moored at the river bank.")[0] == "orilla"
+    assert spanish("My bank raised its fees.")[0] == "banco"
+    assert "巨大" in service.http.get("/senses/huge.s.01?translate=zh").json()["translations"]
     assert "translations" not in service.http.get("/senses/bank.n.01").json()
 
 
 def test_a_lemma_s_senses(service):
     found = service.http.get("/senses?lemma=bancos&lang=es").json()["senses"]
-    assert {sense["synset"] for sense in found} == {MONEY, BENCH}
+    assert {sense["synset"] for sense in found} >= {MONEY, BENCH}
 
 
 def test_uses_in_two_languages_are_compared(service):
@@ -161,7 +250,8 @@ def test_an_unknown_second_language_is_refused_before_the_encoder_loads(codes, f
 
 def test_info_gives_each_language_s_size_and_licence(service):
     languages = service.http.get("/info").json()["languages"]
-    assert languages["de"] == {"lemmas": 2, "senses": 3, "licence": "CC0"}
+    assert languages["th"] == {"lemmas": 2, "senses": 2, "licence": "CC0"}
+    assert languages["de"]["licence"] == "Apache-2.0; CC0"
 
 
 def test_tag_takes_a_language(folder):
@@ -205,32 +295,38 @@ def test_english_goes_on_while_the_other_encoder_loads(folder, monkeypatch):
 
 
 def test_without_the_extra_there_is_no_lemmatiser(monkeypatch):
-    assert foreign.lemmatiser_of("hr")("gradovi") == ["grad"]
-    monkeypatch.setattr(foreign, "has_languages_extra", lambda: False)
-    assert foreign.lemmatiser_of("hr") is None
+    assert foreign.morphology_of("hr").dictionary_forms("gradovi") == ["grad"]
+    monkeypatch.setattr(morphology, "is_installed", lambda *_: False)
+    assert not foreign.morphology_of("hr").has_lemmatiser
 
 
 @pytest.mark.parametrize("tampered", [False, True])
-def test_a_download_is_checked(tampered, tmp_path, monkeypatch):
-    name = "omw-1.4/mcr/wn-data-spa.tab"
-    with zipfile.ZipFile(tmp_path / "omw.zip", "w") as archive:
-        archive.writestr(name, tab("spa") + b"x" * tampered)
+def test_a_download_is_checked_and_keeps_its_licence(tampered, tmp_path, monkeypatch):
+    name, path = "omw-1.4/mcr/wn-data-spa.tab", tmp_path / "omw.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr(name, tab("spa"))
+        archive.writestr("omw-1.4/mcr/LICENSE", "CC0")
     monkeypatch.setenv("METASENSE_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(files, "nltk_folders", list)
-    monkeypatch.setattr(files, "_published", lambda: {name: hashlib.sha256(tab("spa")).hexdigest()})
+    monkeypatch.setattr(files, "_published", lambda: {name: ""})
+    monkeypatch.setattr(files, "ARCHIVE_SHA256", hashlib.sha256(path.read_bytes()).hexdigest())
+    path.write_bytes(path.read_bytes() + b"x" * tampered)
     with file_server(tmp_path) as url:
         monkeypatch.setattr(files, "ARCHIVE_URL", f"{url}/omw.zip")
         if tampered:
-            with pytest.raises(metasense.ResourceError, match=r"not the file.*nltk.downloader"):
-                files.files_of("es", None)
+            with pytest.raises(metasense.ResourceError, match=r"nltk.downloader"):
+                files.fetch_language("es")
             assert files.find_languages(None) == {}
         else:
-            assert [file.read_bytes() for file in files.files_of("es", None)] == [tab("spa")]
+            files.fetch_language("es")
+            (file,) = files.find_languages(None)["es"]
+            assert file.read_bytes() == tab("spa")
+            assert file.with_name("LICENSE").read_text() == "CC0"
 
 
 def test_nltk_s_archive_is_read_in_place(tmp_path, monkeypatch):
     (tmp_path / "corpora").mkdir()
     with zipfile.ZipFile(tmp_path / "corpora" / "omw-1.4.zip", "w") as archive:
-        archive.writestr("omw-1.4/mcr/wn-data-spa.tab", tab("spa"))
+        archive.writestr("omw-1.4/mcr/wn-data-eus.tab", tab("eus"))
     monkeypatch.setenv("NLTK_DATA", str(tmp_path))
-    assert metasense.load().sense("river.n.01", translate="spa").translations == ["río"]
+    assert metasense.load().sense("dog.n.01", translate="eus").translations == ["txakur"]

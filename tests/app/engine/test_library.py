@@ -84,6 +84,8 @@ CALLS = {
     "neighbours": {"key": "owl.n.01"},
     "search": {"text": "Owls hunt.", "target": "owl"},
     "sense": {"key": "owl.n.01"},
+    "vector": {"key": "owl.n.01"},
+    "embed": {"text": "Owls hunt."},
     "senses": {"lemma": "owl"},
     "related": {"key": "owl.n.01"},
 }

@@ -6,6 +6,7 @@ import pytest
 
 import metasense
 from metasense.app.cli.local_client import LocalClient
+from metasense.trainer.data.rows import unmarked
 from metasense.trainer.evaluation.labelled import labelled_scores
 from metasense.trainer.glossary.supplement import GLOSSARY
 from tests.support import FIXTURES
@@ -53,10 +54,11 @@ def test_with_the_option_off_every_key_is_wordnet_s(model):
 def test_the_bundled_senses_are_those_of_the_glossary(model):
     with GLOSSARY.open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) >= 400
+    assert len(rows) >= 1500
     for row in rows:
         sense = model.sense(row["id"])
-        assert (sense.definition, sense.examples) == (row["definition"], row["examples"].split("|"))
+        examples = [unmarked(example)[0] for example in row["examples"].split("|")]
+        assert (sense.definition, sense.examples) == (row["definition"], examples)
         (hypernym,) = model.related(row["id"], "hypernym")
         assert hypernym.synset == model.sense(row["hypernym"]).synset
 

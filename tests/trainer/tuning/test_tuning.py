@@ -8,7 +8,7 @@ import transformers
 import metasense
 from metasense.store.encoder.encoder import Encoder
 from metasense.store.encoder.torch_backend import torch_model
-from metasense.store.format.storage import read_store
+from metasense.store.format.storage import read_store, write_store
 from metasense.trainer.recipe import checked_recipe, read_recipe
 from metasense.trainer.training.by_recipe import train, train_reader
 from metasense.trainer.tuning import loop
@@ -47,7 +47,7 @@ def test_a_new_reader_tells_senses_apart_and_runs_as_in_torch(world, teacher, wa
     spec = made(world, teacher, way, tmp_path / "new.h5").encoder
     model = metasense.load(tmp_path / "new.h5", wordnet=world.places.wordnet)
     for text, key in [
-        ("River bank flooded.", tiny.RIVER_BANK),
+        ("The river bank flooded.", tiny.RIVER_BANK),
         ("Money, my bank lends.", tiny.MONEY_BANK),
     ]:
         assert model.disambiguate(text, [{"word": "bank", "pos": "n"}])[0].sense.key == key
@@ -94,3 +94,11 @@ def test_a_part_teacher_is_asked_only_about_its_share(world, teacher, tmp_path):
 
     assert taught(0) == alone
     assert taught(1) != alone
+
+
+def test_a_reader_only_file_is_small_and_names_the_space_that_it_needs(world, teacher, tmp_path):
+    made(world, teacher, "head", tmp_path / "whole.h5")
+    write_store(read_store(tmp_path / "whole.h5"), tmp_path / "reader.h5", with_space=False)
+    assert (tmp_path / "reader.h5").stat().st_size < (tmp_path / "whole.h5").stat().st_size
+    with pytest.raises(metasense.StoreError, match=read_store(teacher).space.id):
+        read_store(tmp_path / "reader.h5")

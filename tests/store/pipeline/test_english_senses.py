@@ -1,0 +1,80 @@
+"""English inputs that once went wrong, each standing for its kind."""
+
+import pytest
+
+
+@pytest.fixture(scope="module", params=["base", "fast"])
+def reader(request, model, fast):
+    return model if request.param == "base" else fast
+
+
+def word_of(model, text, written):
+    """Return the raw text's answer that begins with this word, or None."""
+    words = model.disambiguate(text)
+    return next((word for word in words if word.start == text.index(written)), None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Voters rejected the plan.",
+        "Farmers blocked the road.",
+        "Nurses went on strike.",
+        "Critics praised the film.",
+        "Miners found gold.",
+        "Lawyers met on Monday.",
+    ],
+)
+def test_a_noun_that_opens_a_sentence_is_no_name(reader, text):
+    first = reader.disambiguate(text)[0]
+    assert (first.sense.pos, first.lemma) == ("noun", first.text.lower().removesuffix("s"))
+
+
+@pytest.mark.parametrize("text", ["Smith rejected the plan.", "Baker said that he would resign."])
+def test_a_name_that_opens_a_sentence_is_one(reader, text):
+    assert reader.disambiguate(text)[0].reason_code == "name"
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("We left early in order to catch the train.", "order"),
+        ("We left early in order to catch the train.", "in order"),
+        ("She grows fruit such as pears.", "such"),
+        ("They went out in spite of the rain.", "spite"),
+        ("We are going to party all night.", "going"),
+        ("It is going to be cold.", "going"),
+    ],
+)
+def test_a_fixed_phrase_is_grammar(reader, text, written):
+    word = word_of(reader, text, written)
+    assert word is None or word.reason_code == "function_word"
+
+
+def test_going_to_a_place_keeps_its_sense(reader):
+    assert word_of(reader, "We are going to the market.", "going").lemma == "go"
+
+
+@pytest.mark.parametrize(
+    ("text", "written", "defined_by"),
+    [
+        ("Apple shares fell.", "Apple", "company"),
+        ("apple stock", "apple", "company"),
+        ("Indent the code block.", "block", "code"),
+        ("Sweet crude rose.", "Sweet", "sulphur"),
+        ("They got wasted.", "wasted", "drunk"),
+        ("She posted a selfie.", "posted", "online"),
+        ("I caught a bass.", "bass", "fish"),
+        ("He rowed to the bank.", "bank", "sloping land"),
+        ("bass fishing lures", "bass", "fish"),
+        ("I was afraid that you were engaged.", "engaged", "marr"),
+        ("He gave the book back.", "gave", "pay back"),
+        ("The river bank flooded.", "bank", "sloping land"),
+    ],
+)
+def test_a_word_gets_the_sense_that_a_reader_sees(model, text, written, defined_by):
+    assert defined_by in word_of(model, text, written).sense.definition
+
+
+def test_a_stray_capital_costs_no_confidence(model):
+    assert word_of(model, "My Hamster escaped.", "Hamster").sense.confidence > 0.5
