@@ -92,6 +92,8 @@ def _wanted_keys(flags: argparse.Namespace) -> set[str] | None:
 def _find(flags: argparse.Namespace) -> None:
     from metasense.store.senses.inventory import as_lemma
 
+    if flags.tagged is None:
+        flags.key, flags.tagged = None, flags.key
     uses, keys, last = _occurrences(flags), _wanted_keys(flags), None
     if keys is None:
         lemma = flags.key and as_lemma(flags.key)
@@ -173,7 +175,7 @@ def add_commands(command: NewCommand) -> None:
     find.set_defaults(run=_find)
     find.add_argument(
         "key",
-        nargs="?",
+        metavar="[key]",
         help="a sense key or a name such as bank.n.01; or a lemma, with the flags below",
     )
     explanation = "the sense's whole meaning; with a lemma or no key, a row for each meaning"
@@ -195,9 +197,11 @@ def add_commands(command: NewCommand) -> None:
     count.flag("details", explanation, action="store_true")
 
     for parser in (find, count):
-        parser.add_argument(
+        tagged = parser.add_argument(
             "tagged", help="what `tag` wrote: a file, a folder, or - for standard input"
         )
+        # With nargs="?" for the key, argparse would allow no flag between the two.
+        tagged.required = parser is count
         formats = ["jsonl", "parquet", "csv", "conllu"]
         parser.flag("format", "of that file (default: by its suffix)", choices=formats)
         parser.flag(

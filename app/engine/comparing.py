@@ -20,7 +20,7 @@ from metasense.store.pipeline.wic import (
     agreeing_senses,
     mean_the_same,
     same_meaning_chance,
-    vector_features,
+    same_context_chance,
 )
 
 _CONTEXT_ONLY = Notice(
@@ -128,8 +128,8 @@ def compare(
     if is_english and not any(decision.reason for decision in decisions):
         probability, decisions = _by_meanings(first, second, pipeline)
     else:
-        features = vector_features(first.belief, second.belief)
-        probability = round(float(pipeline.reader.wic_head.without_senses.probability(features)), 4)
+        classifier = pipeline.reader.wic_head.without_senses
+        probability = round(same_context_chance(classifier, first.belief, second.belief), 4)
         warnings = [*warnings, _CONTEXT_ONLY]
     one, other = (
         Answer(side.text, catalogue, []).word(use._replace(senses=use.senses[:DEFAULT_TOP_K]))

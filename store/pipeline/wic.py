@@ -75,10 +75,19 @@ def same_meaning_chance(
     classifier: Classifier, first: Belief, second: Belief, temperature: float
 ) -> float:
     """Return the classifier's probability, raised towards 1 for near copies."""
+    shared, likeness = _overlap(first, second, first.probabilities, second.probabilities)
+    if not np.isin(first.rows, second.rows).any():
+        return shared  # The classifier has only seen uses of one word.
     chance = float(classifier.probability(wic_features(first, second, temperature)))
-    _, likeness = _overlap(first, second, first.probabilities, second.probabilities)
     is_copy = np.interp(first.word @ second.word, _COPY_COSINES, (0, 1))
     is_copy *= np.interp(likeness, _COPY_LIKENESS, (0, 1))
+    return chance + (1 - chance) * float(is_copy)
+
+
+def same_context_chance(classifier: Classifier, first: Belief, second: Belief) -> float:
+    """Do the same by the vectors alone, for uses whose candidates cannot be trusted."""
+    chance = float(classifier.probability(vector_features(first, second)))
+    is_copy = np.interp(first.word @ second.word, (_COPY_COSINES[1], 1), (0, 1))
     return chance + (1 - chance) * float(is_copy)
 
 

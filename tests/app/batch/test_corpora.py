@@ -287,9 +287,9 @@ def test_an_output_with_no_meanings_or_sentences_gives_them_too(tmp_path, capsys
 
 
 @pytest.mark.parametrize("kind", ["jsonl", "parquet", "csv", "conllu"])
-def test_the_uses_that_need_a_look_can_be_listed(kind, tagged, tmp_path, capsys):
+def test_the_uses_that_need_a_look_can_be_listed(kind, fast, tmp_path, capsys):
     content = b"The zorble slept.\nThey made a run.\nPoodles.\n"
-    out = tagged(records(tmp_path, "in.txt", content), tmp_path / f"out.{kind}")
+    out = tagger(fast)(records(tmp_path, "in.txt", content), tmp_path / f"out.{kind}")
 
     def ids(*arguments):
         return [row[1] for row in printed(capsys, "find", *arguments, out)]

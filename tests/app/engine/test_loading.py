@@ -23,7 +23,8 @@ def test_without_wordnet_definitions_are_null_after_one_warning(monkeypatch, tmp
     monkeypatch.setattr(wordnet_finder, "ARCHIVE_URL", f"http://127.0.0.1:{free_port()}/")
     with caplog.at_level(logging.WARNING):
         model = metasense.load()
-        assert {sense.definition for sense in model.senses("bank") + model.senses("fox")} == {None}
+        senses = model.senses("bank", modern=False) + model.senses("fox", modern=False)
+        assert {sense.definition for sense in senses} == {None}
     (warning,) = caplog.messages
     assert "`wordnet` extra" in warning
 

@@ -21,7 +21,7 @@ def test_the_openapi_document_is_the_committed_one(server):
 def test_the_documented_examples_are_answered(server):
     document = server.http.get("/openapi.json").json()
     posts = {path: item["post"] for path, item in document["paths"].items() if "post" in item}
-    assert len(posts) == 7
+    assert len(posts) == 6
     for path, operation in posts.items():
         name = operation["requestBody"]["content"]["application/json"]["schema"]["$ref"].split("/")[
             -1

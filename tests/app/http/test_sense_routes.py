@@ -52,6 +52,9 @@ def test_a_sense_has_key_offset_gloss_and_version(server):
         "name": "depository_financial_institution.n.01",
         "synonyms": ["depository_financial_institution", "banking_concern", "banking_company"],
         "inventory": "WordNet 3.0",
+        "usage": [],
+        "meaning": "bank%1:14:00::",
+        "ili": "i81364",
     }
 
 
@@ -62,7 +65,8 @@ def test_a_lemmas_senses_come_in_dictionary_order(server):
     assert keys(lemma="bank", pos="NN")[:2] == ["bank%1:17:01::", "bank%1:14:00::"]
     assert len(keys(lemma="Bank", pos="")) == 18
     assert keys(lemma="mice") == keys(lemma="mouse", pos="n")
-    assert keys(lemma="selfie") == []
+    assert keys(lemma="selfie") == ["modern:selfie.n.photo"]
+    assert keys(lemma="selfie", modern=False) == []
 
 
 def test_every_key_and_name_of_the_bundled_model_resolves(bundled, wordnet):

@@ -66,6 +66,8 @@ def test_the_newest_format_is_written_name_for_name(tmp_path):
     write_store(read_store(NEWEST), tmp_path / "again.h5")
     old, new = arrays(NEWEST), arrays(tmp_path / "again.h5")
     old_header, new_header = (json.loads(a.pop("readers/0/header").tobytes()) for a in (old, new))
+    cues = "readers/0/context/cue_weights"  # A cue that the reader lacks gets no weight.
+    old[cues] = np.append(old[cues], 0)
     np.testing.assert_equal({name: new[name] for name in old}, old)
     assert old_header.pop("thresholds").items() <= new_header.pop("thresholds").items()
     assert (old_header | {"text_rules": 2}).items() <= new_header.items()

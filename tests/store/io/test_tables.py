@@ -138,12 +138,12 @@ def test_ids_are_made_from_the_terms(tmp_path):
     assert [entry.id for entry in glossary(tmp_path, lines)] == ["replica_set", "pod", "pod-2"]
 
 
-def test_the_exact_name_wins_and_unused_columns_are_named(tmp_path, caplog):
+def test_the_exact_name_wins_and_other_columns_are_kept(tmp_path):
     header = "Key,ID,gloss,Term,pos,definition,Example 1,Example 2,Owner\n"
     (entry,) = glossary(tmp_path, header + "yes,n1,Knoten,node,noun,a machine,One.,Two.|Three.,Bo")
     assert (entry.id, entry.definition) == ("n1", "a machine")
     assert entry.examples == ("One.", "Two.", "Three.")
-    assert "not used: 'Key', 'Owner', 'gloss'." in caplog.text
+    assert entry.fields == {"Key": "yes", "gloss": "Knoten", "Owner": "Bo"}
 
 
 def test_a_quotation_mark_loses_no_sense(tmp_path):

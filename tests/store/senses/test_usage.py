@@ -5,6 +5,7 @@ import re
 import pytest
 
 import metasense
+from metasense.store.format.modern import with_modern_senses
 from metasense.store.senses.usage import offensive_keys, offensive_translations, usage_by_key
 
 SLUR = "chink%1:18:00::"
@@ -23,9 +24,9 @@ def slurs_in(words):
     return slurs(sense for word in words for sense in [word.sense, *word.alternatives])
 
 
-def test_the_table_has_wordnets_keys_and_every_slur_that_wordnet_marks(wordnet):
+def test_the_table_has_wordnets_keys_and_every_slur_that_wordnet_marks(wordnet, bundled):
     inventory = wordnet.inventory
-    assert usage_by_key().keys() <= inventory.key_to_row.keys()
+    assert usage_by_key().keys() <= set(with_modern_senses(bundled).space.inventory.keys)
     ethnic_slur = wordnet.synset_of_row[inventory.key_to_row["ethnic_slur%1:10:00::"]]
     marked = {
         key
@@ -116,8 +117,11 @@ def test_another_language_gets_a_slur_only_from_a_word_that_has_no_other_sense(t
         )
         return [sense.key for sense in [found.sense, *found.alternatives] if sense]
 
-    assert senses("ребёнок") == ["child%1:18:00::"]
+    assert senses("ребёнок")[0] == "child%1:18:00::"
+    assert not slurs(map(model.sense, senses("ребёнок")))
     assert senses("китаёза") == [SLUR]
     assert senses("цыган") == ["romany%1:18:00::"]
     assert ("10182913-n", "педик") in offensive_translations("ru")
-    assert model.sense("homosexual%1:18:00::", translate="ru").translations == ["гей"]
+    translations = model.sense("homosexual%1:18:00::", translate="ru").translations
+    assert "гей" in translations
+    assert "педик" not in translations

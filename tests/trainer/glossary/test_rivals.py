@@ -6,7 +6,7 @@ import metasense
 from metasense.app.cli import main
 
 GLOSSARY = """id,lemma,pos,definition,examples,level
-phone-call,call,noun,a conversation by telephone,I got a call from my aunt.|The call lasted an hour.,A1
+phone-call,call,noun,a conversation by telephone,I got a call from Ann.|The call lasted an hour.,A1
 arthritis,RA,noun,rheumatoid arthritis,,
 atrium,RA,noun,right atrium,,
 quit,give up,verb,to stop trying,,
