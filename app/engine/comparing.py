@@ -19,8 +19,8 @@ from metasense.store.pipeline.wic import (
     Belief,
     agreeing_senses,
     mean_the_same,
-    same_meaning_chance,
     same_context_chance,
+    same_meaning_chance,
 )
 
 _CONTEXT_ONLY = Notice(

@@ -60,7 +60,7 @@ class ContextHead:
 
     def topic(self, sentence: np.ndarray) -> np.ndarray:
         """Return where a sentence would point in the senses' space if it were one word."""
-        return unit(product(sentence, self._precise_projection[: len(sentence)]))
+        return unit(product(sentence, self._precise_projection[: sentence.shape[-1]]))
 
     @cached_property
     def _precise_projection(self) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 
 from metasense.store.arrays import softmax, unit
 from metasense.store.lang.foreign import ForeignInventory
-from metasense.store.pipeline.batch import Batch, Segment
+from metasense.store.pipeline.batch import Batch, Mention, Segment
 from metasense.store.pipeline.encode import Contexts
 from metasense.store.pipeline.heads import COLUMN, Weights, WordClass, WordClassHead
 from metasense.store.pipeline.phrase_features import phrase_features
@@ -15,17 +15,23 @@ from metasense.store.pipeline.reader import Reader
 from metasense.store.pipeline.scorer import Scorer, Scores
 from metasense.store.pipeline.spelling_features import (
     has_chosen_capital,
+    is_before_a_capital,
     is_beside_a_capital,
     opens_with_capital,
     spelling_features,
     word_count,
 )
 from metasense.store.pipeline.translation import nearby_senses
+from metasense.store.senses.inventory import Inventory
 
 _NAMES = np.array([COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]])
 _DETERMINER_BEFORE = re.compile(
     r"(?i)(?:\b(?:an?|the|this|these|each|any|my|your|his|her|its|our|their)|'s|[:\"(*-]) *$"
 )
+_POSSESSIVE_BEFORE = re.compile(r"(?i)\b(?:my|your|his|her|our|their) $")
+#: The classifier learned from sentences in which names open far more often than they do in real
+#: text. These were chosen on model-labelled uses and on the web text's development set.
+_LESS_OFTEN_A_NAME, _SELDOM_A_NAME = 1 / 3, 1 / 60
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,18 @@ def with_split_phrases(batch: Batch, contexts: Contexts) -> Contexts:
     return Contexts(word, contexts.sentence)
 
 
+def _common_noun_odds(mention: Mention, before: str, opens: bool, inventory: Inventory) -> float:
+    """Return the factor on a name's odds, for a word with a capital that is also a common noun."""
+    nouns = [row for row in mention.rows if inventory.parts_of_speech[row] == "noun"]
+    is_plural = any(inventory.lemmas[row] != mention.form.folded for row in nouns)
+    proper = [inventory.lemmas[row] for row in nouns if inventory.is_proper_noun[row]]
+    if len(proper) == len(nouns) or mention.form.folded in proper:
+        return 1.0
+    if opens:
+        return _SELDOM_A_NAME if is_plural else _LESS_OFTEN_A_NAME
+    return _SELDOM_A_NAME if _POSSESSIVE_BEFORE.search(before) else 1.0
+
+
 def classify(batch: Batch, words: np.ndarray, head: WordClassHead) -> WordClasses:
     """Classify each mention by its vector, its spelling, and what its capitals suggest."""
     spelling = np.concatenate(
@@ -68,25 +86,25 @@ def classify(batch: Batch, words: np.ndarray, head: WordClassHead) -> WordClasse
         ]
     )
     classes, sure_name = head.probabilities(words, spelling), np.full(len(batch), head.sure_name)
-    chosen, opens, bare = has_chosen_capital(spelling), opens_with_capital(spelling), []
+    chosen, opens = has_chosen_capital(spelling), opens_with_capital(spelling)
+    odds, lexicon = np.ones(len(batch), np.float32), batch.lexicon
     for segment, first in zip(batch.segments, batch.firsts, strict=True):
         text = segment.prose.plain.source
         for at, mention in enumerate(segment.mentions, first):
-            start, end = mention.spans[0]
-            if mention.form.written.islower() or is_beside_a_capital(text, start, end):
+            if mention.form.written.islower():
                 continue
-            is_title = text[start:end].istitle()
-            sure_name[at] = head.sure_opening_name if opens[at] and is_title else 0
-            if (
-                chosen[at]
-                and is_title
-                and not _DETERMINER_BEFORE.search(text, max(0, start - 10), start)
-            ):
-                bare.append(at)
-    if bare:
-        # No corpus of ours has many names that are also words, as Docker and Rust are.
-        classes[np.ix_(np.array(bare), _NAMES)] *= head.bare_capital_odds
-        classes[bare] /= classes[bare].sum(axis=1, keepdims=True)
+            start, end = mention.spans[0]
+            is_title, before = text[start:end].istitle(), text[max(0, start - 10) : start]
+            if is_title and lexicon.language.is_english and not is_before_a_capital(text, end):
+                odds[at] = _common_noun_odds(mention, before, opens[at], lexicon.inventory)
+            if not is_beside_a_capital(text, start, end):
+                sure_name[at] = head.sure_opening_name if opens[at] and is_title else 0
+                if chosen[at] and is_title and not _DETERMINER_BEFORE.search(before):
+                    # No corpus of ours has many names that are also words, as Docker is.
+                    odds[at] *= head.bare_capital_odds
+    if len(moved := np.flatnonzero(odds != 1)):
+        classes[np.ix_(moved, _NAMES)] *= odds[moved, None]
+        classes[moved] /= classes[moved].sum(axis=1, keepdims=True)
     return WordClasses(classes, sure_name)
 
 

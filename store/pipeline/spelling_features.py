@@ -31,9 +31,13 @@ def word_count(prose: Prose) -> int:
     return 5 if len(text) > 200 else len(list(islice(_WORD.finditer(text), 5)))
 
 
+def is_before_a_capital(text: str, end: int) -> bool:
+    return bool(_CAPITAL_AFTER.match(text, end))
+
+
 def is_beside_a_capital(text: str, start: int, end: int) -> bool:
     before = _CAPITAL_BEFORE.search(text, max(0, start - 30), start)
-    return bool(before or _CAPITAL_AFTER.match(text, end))
+    return bool(before) or is_before_a_capital(text, end)
 
 
 def has_chosen_capital(features: np.ndarray) -> np.ndarray:

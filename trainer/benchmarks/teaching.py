@@ -13,6 +13,7 @@ import numpy as np
 from metasense.store.format.contents import Store
 from metasense.store.format.storage import read_store, write_store
 from metasense.store.io.raganato import Document
+from metasense.store.senses.meanings import meaning_of
 from metasense.store.senses.supersenses import supersense
 from metasense.store.senses.wordnet import WordNet, read_wordnet
 from metasense.trainer.data.datasets import Datasets
@@ -44,7 +45,7 @@ def _sentences_by_sense(documents: Sequence[Document]) -> dict[_Sense, list[str]
 
 
 def _pairs(sentences: dict[_Sense, list[str]]) -> Iterator[list[_Sense]]:
-    """A word's commonest sense and its next; of WordNet's, the next of another supersense."""
+    """A word's commonest sense and its next; of WordNet's, of another supersense and meaning."""
     by_lemma = defaultdict(list)
     for lemma, key in sorted(sentences, key=lambda sense: -len(sentences[sense])):
         if len(sentences[lemma, key]) > _TAUGHT + 1:
@@ -52,6 +53,7 @@ def _pairs(sentences: dict[_Sense, list[str]]) -> Iterator[list[_Sense]]:
     for lemma in sorted(by_lemma, key=stable_hash):
         first, *others = by_lemma[lemma]
         kind = supersense(first)
+        others = [key for key in others if meaning_of(key) != meaning_of(first)]
         if apart := [key for key in others if kind is None or supersense(key) != kind]:
             yield [(lemma, first), (lemma, apart[0])]
 

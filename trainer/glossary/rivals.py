@@ -11,14 +11,16 @@ from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.vectors import SenseVectors
 
 # These were chosen on other words than those of `metasense bench --suite teaching`.
-#: A meaning of WordNet's that takes this share of a term is the term's twin, and no rival.
-_TWIN_SHARE = 0.25
-#: The weight of its twins' trained vectors in a term's own, with examples and without.
-_BLEND_WITH_EXAMPLES, _BLEND_WITHOUT = 1.0, 1.0
+#: A meaning of WordNet's is a term's twin, and no rival, at these odds against the likeliest.
+_TWIN_ODDS = 0.5
+#: The weight of its twins' trained vectors in a term's own.
+_BLEND = 1.2
 #: How sharply a definition alone tells which of WordNet's senses it is.
-_DEFINITION_TEMPERATURE = 20.0
-#: The log-odds that a glossary's sense is given against any rival.
-_HEAD_START = 1.0
+_DEFINITION_TEMPERATURE = 10.0
+#: The log-odds that a term is given against any rival, with examples and without.
+_HEAD_START, _HEAD_START_WITHOUT = 0.3, 2.5
+#: A glossary that has several senses of a word more likely has all that matter.
+_FOR_MORE_TERMS = 2.0
 
 
 def _shares(wordnet: Scorer, rows: np.ndarray, vector: np.ndarray, uses: np.ndarray) -> np.ndarray:
@@ -44,13 +46,14 @@ def with_rivals(glossary: SenseSpace, wordnet: Scorer) -> SenseSpace:
             uses = taught[inventory.keys[row]].queries
             shares = _shares(wordnet, rows, vectors[row], uses)
             of_meaning = (meanings[:, None] == meanings) @ shares
-            twins[row] = of_meaning >= min(_TWIN_SHARE, of_meaning.max() - 1e-6)
-            blend = _BLEND_WITH_EXAMPLES if len(uses) else _BLEND_WITHOUT
-            vectors[row] += blend * unit(shares @ senses)
+            twins[row] = of_meaning >= _TWIN_ODDS * of_meaning.max()
+            vectors[row] += _BLEND * unit(shares @ senses)
         others = ~np.any(list(twins.values()), axis=0)
         for row, is_twin in twins.items():
-            odds = prior[rows[others]] - prior[rows[is_twin]].max() - _HEAD_START
             key = inventory.keys[row]
+            head_start = _HEAD_START if len(taught[key].queries) else _HEAD_START_WITHOUT
+            head_start += _FOR_MORE_TERMS * np.log(len(own))
+            odds = prior[rows[others]] - prior[rows[is_twin]].max() - head_start
             taught[key] = replace(
                 taught[key], rivals=senses[others], rival_priors=tuple(odds.round(3).tolist())
             )

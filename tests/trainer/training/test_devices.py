@@ -62,6 +62,7 @@ def test_tuning_uses_no_emulated_bfloat16(monkeypatch):
 @pytest.mark.parametrize(("device", "on_gpus"), [("auto", False), ("cuda", True)])
 def test_ray_uses_gpus_only_when_they_are_asked_for(device, on_gpus, monkeypatch):
     jobs = []
+    monkeypatch.setenv("RAY_ADDRESS", "auto")
     monkeypatch.setattr("metasense.app.batch.job.tag", lambda *given: jobs.append(given))
     assert main(["tag", __file__, "--engine", "ray", "--device", device]) == 0
     ((job, engine, *_),) = jobs
