@@ -233,8 +233,6 @@ class ReaderRecipe(_WholeRecipe):
     encoder: EncoderSettings
     corpus: CorpusSettings = CorpusSettings()
     tuning: TuningSettings
-    #: For the second round, which goes on from a reader that `tuning` has made.
-    refining: TuningSettings | None = None
 
     def for_merging(self) -> "Recipe":
         """The default recipe's sources and method, with this one's encoder."""
@@ -312,7 +310,7 @@ def recorded(recipe: Recipe | ReaderRecipe, hashes: Mapping[str, str]) -> dict[s
     ):
         for name in table.keys() & {"path", "key_map", "name", "development", "space", "parser"}:
             table[name] = Path(table[name]).name
-    for tuning in filter(None, map(written.get, ("tuning", "refining"))):
+    if tuning := written.get("tuning"):
         tuning["teachers"] = [
             Path(one).name if isinstance(one, str) else one | {"name": Path(one["name"]).name}
             for one in tuning["teachers"]

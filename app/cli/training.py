@@ -115,7 +115,7 @@ def _by_recipe(flags: argparse.Namespace) -> "Store":
     from metasense.trainer.data.loading import Places
     from metasense.trainer.training.by_recipe import train, train_reader
 
-    places, device = Places(flags.data, flags.wordnet), choose_device(flags.device)
+    places, device = Places(flags.data, flags.wordnet, flags.docs), choose_device(flags.device)
     if isinstance(recipe, Recipe):
         return train(recipe, places, device, flags.out)
     return train_reader(recipe, places, device, flags.out, with_space=not flags.reader_only)
@@ -184,6 +184,8 @@ def add_commands(command: NewCommand) -> None:
         type=Path,
         metavar="FILE",
     )
+    explanation = "where Debian's packages put the manuals that the labelled uses stand in"
+    train.flag("docs", explanation, type=Path, default="/usr/share/doc", metavar="FOLDER")
     add_encoding_flag(train, "the glossary")
     train.flag("with-wordnet", "add the glossary to WordNet's senses", action="store_true")
     train.flag("reader-only", "leave the bundled sense space out of the file", action="store_true")

@@ -1,1 +1,1 @@
-"""Answers questions, with no server. Everything else reaches it through `model.Model`."""
+"""Answers questions, with no server. `Engine` does the work, and `Model` is its public face."""

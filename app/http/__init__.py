@@ -1,1 +1,1 @@
-"""The HTTP service. Routes translate; `Model` thinks."""
+"""The HTTP service. Its routes check a request and hand it to the engine."""

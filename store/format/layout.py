@@ -312,5 +312,7 @@ def read_reader(group: Group, own_space: str) -> tuple[str, Reader]:
         about=header["about"],
         absence_head=_read_classifier(group / "absence"),
         least_confidence=thresholds["least_confidence"],
-        translation=TranslationSettings(**header["translation"]),
+        translation=TranslationSettings(
+            **{name: header["translation"][name] for name in asdict(TranslationSettings())}
+        ),
     )

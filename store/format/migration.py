@@ -50,7 +50,7 @@ def _complete_reader(group: Group) -> None:
     neutral = {"name": 0.0, "bare_capital_odds": 1.0, "sense_evidence": 0.0, "opening_name": 0.0}
     neutral |= {"likely_function_word": given["function_word"], "least_confidence": 0.0}
     neutral |= dict.fromkeys(["particle", "idiom", "noun_phrase"], given["phrase"])
-    header = {"translation": asdict(TranslationSettings())} | header
+    header["translation"] = asdict(TranslationSettings()) | header.get("translation", {})
     group.put(header=as_json(header | {"thresholds": neutral | given}))
     context = group / "context"
     context.put(

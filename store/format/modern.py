@@ -36,12 +36,12 @@ def read_supplement(path: Path) -> SenseSpace:
     return layout.read_space(up_to_date(version, renamed) / "space")
 
 
-def with_modern_senses(store: Store, path: Path = MODERN_FILE) -> Store:
+def with_modern_senses(store: Store, modern: SenseSpace | None = None) -> Store:
     """Add the modern senses to a store that reads text, if its space is the bundled one."""
     space, inventory = store.space, store.space.inventory
     if inventory.dictionary or not (inventory.first_own and store.readers):
         return store
-    if (modern := read_supplement(path)).id != space.id:
+    if (modern := modern or read_supplement(MODERN_FILE)).id != space.id:
         return store
     # What a user has taught of a word comes before our guess at it.
     own = [*range(inventory.first_own, len(inventory)), *space.taught_by_row]

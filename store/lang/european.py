@@ -137,6 +137,12 @@ class Russian(Morphology):
             scores[parse.normal_form] = scores.get(parse.normal_form, 0) + parse.score
         return [form for form, score in scores.items() if score >= self._LEAST_SCORE]
 
+    def readings(self, written: str, is_word: IsWord) -> Iterator[BaseForm]:
+        bases = [written, *self.dictionary_forms(written)]
+        yield from ((base, None) for base in bases)
+        if not any(map(is_word, bases)):  # A verb in -ся is often only the passive of another.
+            yield from ((base[:-2], "verb") for base in bases if base.endswith("ться"))
+
     def role(self, form: str) -> Role:
         if not (form.isalpha() and (parses := self._parses(form))):
             return super().role(form)

@@ -46,6 +46,9 @@ class TranslationSettings:
     context_weight: float = 1.0
     #: Multiplies the odds of a name, which the reader sees too often in unfamiliar words.
     name_odds: float = 1.0
+    #: The share of a word's probability that is spread over all four parts of speech, since
+    #: lexicons and treebanks disagree on them.
+    class_smoothing: float = 0.0
     #: The heads lean on a word's own vector, which says less in translation. So the sentence's
     #: vector counts this much more, and also passes through the word's projection at this weight.
     sentence_weight: float = 2.0

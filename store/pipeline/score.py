@@ -22,7 +22,7 @@ from metasense.store.pipeline.spelling_features import (
     word_count,
 )
 from metasense.store.pipeline.translation import nearby_senses
-from metasense.store.senses.inventory import Inventory
+from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
 
 _NAMES = np.array([COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]])
 _DETERMINER_BEFORE = re.compile(
@@ -121,6 +121,11 @@ def score(batch: Batch, contexts: Contexts, reader: Reader, scorer: Scorer) -> S
     classes = classify(batch, contexts.word, reader.class_head)
     if isinstance(inventory, ForeignInventory):
         settings, places = reader.translation, inventory.places[batch.candidates.lexicon_rows]
+        parts, smoothing = (
+            classes.probabilities[:, : len(PARTS_OF_SPEECH)],
+            settings.class_smoothing,
+        )
+        parts += smoothing * (parts.mean(axis=1, keepdims=True) - parts)
         hints = settings.nearby_weight * nearby_senses(batch, scorer.space.vectors)
         matches = scorer.match(contexts, batch.candidates, classes.probabilities, hints)
         matches = replace(matches, lexicon_prior=np.array(settings.place_priors)[places])

@@ -1,1 +1,1 @@
-"""The senses: their inventory, WordNet, the lexicon, their vectors and the index."""
+"""The senses: their inventory, WordNet, their vectors and the index."""

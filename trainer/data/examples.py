@@ -47,7 +47,7 @@ def tagged_examples(
             (span, row)
             for span, rows in matches
             for row in rows
-            if wordnet.synset_of_row[row] == synset
+            if row < len(wordnet.inventory) and wordnet.synset_of_row[row] == synset
         ]
         if own:
             yield text, *min(own, key=lambda match: match[0][0] - match[0][1])

@@ -41,6 +41,8 @@ logger = logging.getLogger("metasense")
 _CHARACTERS_IN_A_SHARD = 12_000
 #: One sentence in so many is also given as a variant.
 _VARIANT_EVERY = 2
+#: One file of written sentences in so many is held back, with all that it has of its words.
+_WRITTEN_FILE_EVERY = 40
 _LETTERS_IN_A_BRAND = range(4, 9)
 _LONGEST_RENAMED = 130
 
@@ -72,17 +74,17 @@ class TrainingSet:
 
     def with_annotations(self, documents: Sequence[Document], lexicon: Lexicon) -> "TrainingSet":
         """Add our written sentences, commonest words first, and these labelled documents."""
-        written = [
-            shard
-            for path in written_files()
-            for shard in _sharded(written_samples(path, lexicon), Random(0))
-        ]
+        written, unseen = list[Shard](), list[Shard]()
+        for at, path in enumerate(written_files()):
+            is_held_back = at % _WRITTEN_FILE_EVERY == _WRITTEN_FILE_EVERY // 4
+            shards = _sharded(written_samples(path, lexicon), Random(0))
+            (unseen if is_held_back else written).extend(shards)
         training, development = (
             list(_sharded((labelled_sample(one, lexicon) for one in some), Random(0)))
             for some in (filterfalse(is_development, documents), filter(is_development, documents))
         )
-        shards = {**self.shards, Origin.WRITTEN: written, Origin.LABELLED: training}
-        return TrainingSet(shards, self.held_back, development)
+        added = {Origin.WRITTEN: written, Origin.LABELLED: training}
+        return TrainingSet({**self.shards, **added}, [*self.held_back, *unseen], development)
 
     def take(self, shares: Mapping[str, float]) -> list[Shard]:
         """Return the first so many of each origin's shards."""
@@ -127,6 +129,15 @@ def tagged_uses(
         [use for part in parts for use in part.items],
         Contexts.join([part.contexts for part in parts]),
     )
+
+
+def unfit_shards(training_set: TrainingSet) -> list[Shard]:
+    """Return the labelled sentences that hold a word which no sense fits."""
+    samples = (one for shard in training_set.take({Origin.LABELLED: 1}) for one in shard)
+    useful = (one for one in samples if any(label.unfit for label in one.labels))
+    sentences = (sentence for sample in useful for sentence in sentences_of(sample))
+    unfit = (one for one in sentences if any(label.unfit for label in one.labels))
+    return list(_sharded(unfit, Random(0)))
 
 
 def fragments(shards: Sequence[Shard], words: int, most: int) -> list[Shard]:

@@ -67,7 +67,9 @@ def _draw_pairs(uses: Uses, wordnet: WordNet, seed: int) -> list[tuple[int, int,
             synsets = [wordnet.synset_of_row[uses.gold[at]] for at in (first, second)]
             same = synsets[0] == synsets[1]
             apart = uses.items[first].group != uses.items[second].group
-            if apart and (same or _clearly_differ(wordnet, *synsets)):
+            meanings = inventory.meaning_rows[uses.gold[[first, second]]]
+            differ = meanings[0] != meanings[1] and _clearly_differ(wordnet, *synsets)
+            if apart and (same or differ):
                 own[same].append((first, second, same))
         count = min(_PAIRS_OF_A_KIND_FOR_A_LEMMA, *map(len, own.values()))
         for same, pairs in own.items():

@@ -16,7 +16,9 @@ from metasense.store.format.storage import BUNDLED_SPACE, read_store, write_stor
 from metasense.store.io.files import cache_folder, check_apart, check_writable
 from metasense.store.lang.lexicon import Lexicon
 from metasense.store.pipeline.scorer import Scorer
+from metasense.trainer.data.annotations import labelled_documents
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
+from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding import encode_corpus
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.inputs import input_files
@@ -72,13 +74,16 @@ def train_reader(
     data = load_data(recipe.corpus, places)
     lexicon = Lexicon(space.inventory)
     training_set, hashes = reader_stages.training_set_of(recipe, data, places, lexicon)
+    if any(one.written or one.labelled for one in (recipe.reader.lessons, recipe.tuning.lessons)):
+        documents = labelled_documents(Datasets(places.data).masc(), places.docs)
+        training_set = training_set.with_annotations(documents, lexicon)
 
     teachers = [
         reader_stages.open_teacher(named, space, training_set, device)
         for named in recipe.tuning.teachers
     ]
     tuned = reader_stages.tuned_encoder(
-        recipe, recipe.tuning, space, data, training_set, lexicon, teachers, device
+        recipe, space, data, training_set, lexicon, teachers, device
     )
     cache = open_encoder(tuned.encoder, device)
     encoder = CorpusEncoder(cache, recipe.encoder.reading, lexicon, tuned.standardiser)

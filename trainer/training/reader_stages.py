@@ -30,15 +30,18 @@ from metasense.trainer.data.training_set import (
     make_training_set,
     rare_uses,
     tagged_uses,
+    unfit_shards,
 )
 from metasense.trainer.data.uses import corpus_uses
 from metasense.trainer.readers.assembly import CalibrationUses, assemble_reader, calibrate
-from metasense.trainer.recipe import PartTeacher, ReaderRecipe, TuningSettings
+from metasense.trainer.recipe import PartTeacher, ReaderRecipe
 from metasense.trainer.tuning.loop import Tuned, tune
 from metasense.trainer.tuning.windows import Teacher, make_windows
 
 logger = logging.getLogger("metasense")
 _BRANDS = 3000
+#: A few numbers are calibrated, and a part of the modern development set is enough for that.
+_MODERN_SHARD_EVERY = 3
 _LONGEST_SHORT_TEXT = 4
 _SHORT_TEXTS_OF_A_LENGTH = 1000
 
@@ -90,19 +93,17 @@ def open_teacher(
 
 def tuned_encoder(
     recipe: ReaderRecipe,
-    settings: TuningSettings,
     space: SenseSpace,
     data: TrainingData,
     training_set: TrainingSet,
     lexicon: Lexicon,
     teachers: Sequence[Teacher],
     device: str,
-    start: Reader | None = None,
 ) -> Tuned:
-    """Tune the published encoder, or go on from `start`. The result stays in the cache."""
-    encoder = recipe.encoder
-    spec = start.encoder if start else EncoderSpec(encoder.name, encoder.revision, encoder.layers)
-    untuned, first = open_encoder(spec, device), start or teachers[0].reader
+    """Tune the published encoder. The result stays in the cache."""
+    encoder, settings = recipe.encoder, recipe.tuning
+    spec = EncoderSpec(encoder.name, encoder.revision, encoder.layers)
+    untuned, first = open_encoder(spec, device), teachers[0].reader
     if not settings.top_layers and first.encoder == untuned.encoder.spec:
         return Tuned(first.encoder, first.standardiser, first.context_head)
     shards = training_set.take(settings.lessons.model_dump())
@@ -134,10 +135,9 @@ def calibration_uses(
     if data.development:
         running = [corpus_uses(data.development, encoder, "Encoding the development set")]
     unfit = None
-    if modern := training_set.modern_development:
+    if modern := training_set.modern_development[::_MODERN_SHARD_EVERY]:
         running.append(tagged_uses(modern, encoder, "Reading the modern development set"))
-        labelled = training_set.take({"labelled": recipe.reader.lessons.labelled})
-        unfit = tagged_uses([*modern, *labelled], encoder, "Reading unfit uses", unfit=True)
+        unfit = tagged_uses(unfit_shards(training_set), encoder, "Reading unfit uses", unfit=True)
     short = [
         tagged_uses(
             fragments(training_set.held_back, words, _SHORT_TEXTS_OF_A_LENGTH),

@@ -1,7 +1,6 @@
 """The layers that are tuned, and what a reader then carries of them."""
 
 import json
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ import torch
 from torch import nn
 
 from metasense.store.encoder import hub
-from metasense.store.encoder.own_weights import NO_WEIGHTS, OwnWeights, quantised
+from metasense.store.encoder.own_weights import OwnWeights, quantised
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.encoder.torch_backend import torch_model
 from metasense.store.errors import ResourceError
@@ -18,17 +17,14 @@ _LIKE_BERT = frozenset({"bert", "roberta", "xlm-roberta"})
 
 
 class _Adapted(nn.Module):
-    """A frozen linear layer plus a low-rank change, which starts at zero or at the one given."""
+    """A frozen linear layer plus a low-rank change, which starts at zero."""
 
-    def __init__(self, frozen: nn.Linear, rank: int, own: OwnWeights, name: str) -> None:
+    def __init__(self, frozen: nn.Linear, rank: int) -> None:
         super().__init__()
         self.frozen = frozen
         self.down = nn.Linear(frozen.in_features, rank, bias=False)
         self.up = nn.Linear(rank, frozen.out_features, bias=False)
         nn.init.zeros_(self.up.weight)
-        for part, linear in (("up", self.up), ("down", self.down)):
-            if (given := own.arrays.get(f"{name}/{part}")) is not None:
-                linear.weight.data.copy_(torch.tensor(given))
 
     def forward(self, states: torch.Tensor) -> Any:
         return self.frozen(states) + self.up(self.down(states))
@@ -49,19 +45,17 @@ class TopLayers(nn.Module):
         self, spec: EncoderSpec, first: int, last: int, rank: int | None, frozen_type: torch.dtype
     ) -> None:
         super().__init__()
-        model = torch_model(replace(spec, own=NO_WEIGHTS) if rank else spec)
+        model = torch_model(spec)
         if model.config.model_type not in _LIKE_BERT:
             raise ResourceError(f"{spec.name} cannot be tuned. Use a BERT or a RoBERTa.")
         self._spec, self._first, self._rank = spec, first, rank
         self.layers = model.encoder.layer[first:last]
         self._whole = None if rank or first == last else dict(model.named_parameters())
-        for at, layer in enumerate(self.layers if rank else (), first):
+        for layer in self.layers if rank else ():
             layer.requires_grad_(False)
             for name, module in list(layer.named_modules()):
                 if rank and isinstance(module, nn.Linear):
-                    weight = f"encoder.layer.{at}.{name}.weight"
-                    adapted = _Adapted(module.to(frozen_type), rank, spec.own, weight)
-                    layer.set_submodule(name, adapted)
+                    layer.set_submodule(name, _Adapted(module.to(frozen_type), rank))
         for module in self.layers.modules():
             if isinstance(module, nn.Dropout):
                 # A run of an epoch or two does not overfit, and on a CPU dropout is slow.
