@@ -53,8 +53,6 @@ class TranslationSettings:
     #: vector counts this much more, and also passes through the word's projection at this weight.
     sentence_weight: float = 2.0
     sentence_as_word: float = 0.3
-    #: The weight of the senses of nearby words, against the query's 1.
-    nearby_weight: float = 0.6
     wic_sharpness: float = 2.0
     #: Above those for English, since here any word may be taken for a function word.
     likely_function_word: float = 0.8

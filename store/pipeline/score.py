@@ -21,7 +21,6 @@ from metasense.store.pipeline.spelling_features import (
     spelling_features,
     word_count,
 )
-from metasense.store.pipeline.translation import nearby_senses
 from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory
 
 _NAMES = np.array([COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]])
@@ -119,18 +118,14 @@ def score(batch: Batch, contexts: Contexts, reader: Reader, scorer: Scorer) -> S
     """`contexts` must be standardised."""
     contexts, inventory = with_split_phrases(batch, contexts), batch.lexicon.inventory
     classes = classify(batch, contexts.word, reader.class_head)
+    lexicon_prior: np.ndarray | float = 0.0
     if isinstance(inventory, ForeignInventory):
         settings, places = reader.translation, inventory.places[batch.candidates.lexicon_rows]
-        parts, smoothing = (
-            classes.probabilities[:, : len(PARTS_OF_SPEECH)],
-            settings.class_smoothing,
-        )
-        parts += smoothing * (parts.mean(axis=1, keepdims=True) - parts)
-        hints = settings.nearby_weight * nearby_senses(batch, scorer.space.vectors)
-        matches = scorer.match(contexts, batch.candidates, classes.probabilities, hints)
-        matches = replace(matches, lexicon_prior=np.array(settings.place_priors)[places])
-    else:
-        matches = scorer.match(contexts, batch.candidates, classes.probabilities)
+        parts = classes.probabilities[:, : len(PARTS_OF_SPEECH)]
+        parts += settings.class_smoothing * (parts.mean(axis=1, keepdims=True) - parts)
+        lexicon_prior = np.array(settings.place_priors)[places]
+    matches = scorer.match(contexts, batch.candidates, classes.probabilities)
+    matches = replace(matches, lexicon_prior=lexicon_prior)
     lengths = [word_count(segment.prose) for segment in batch.segments]
     weights = (_weights(*pair, reader) for pair in zip(batch.segments, lengths, strict=True))
     by_mention = Weights(*map(batch.spread, zip(*weights, strict=True)))

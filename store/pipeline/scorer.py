@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 
-from metasense.store.arrays import unit
 from metasense.store.pipeline.candidates import Candidates
 from metasense.store.pipeline.encode import Contexts
 from metasense.store.pipeline.heads import COLUMN, ContextHead, Weights, WordClass
@@ -66,21 +65,15 @@ class Scorer:
         return self.weigh(self.match(standardised, candidates, None))
 
     def match(
-        self,
-        standardised: Contexts,
-        candidates: Candidates,
-        classes: np.ndarray | None,
-        hints: np.ndarray | None = None,
+        self, standardised: Contexts, candidates: Candidates, classes: np.ndarray | None
     ) -> Matches:
-        """`hints` are added to the queries, only to choose among the candidates."""
         queries = self.context_head.queries(standardised)
-        aims = queries if hints is None else unit(queries + hints)
         rows, owners = candidates.rows, candidates.owners
         cosines = np.empty(len(rows), np.float32)
         for first in range(0, len(rows), _PAIRS_AT_ONCE):
             some = slice(first, first + _PAIRS_AT_ONCE)
             cosines[some] = np.einsum(
-                "ij,ij->i", self.space.vectors[rows[some]], aims[owners[some]]
+                "ij,ij->i", self.space.vectors[rows[some]], queries[owners[some]]
             )
         if taught := self.space.taught_by_row:
             for entry in np.flatnonzero(self.space.is_taught[rows]).tolist():

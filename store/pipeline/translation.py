@@ -1,24 +1,17 @@
 """Read another language in the one sense space, where its words stand for whole synsets."""
 
-from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from metasense.store.arrays import unit
-from metasense.store.lang.prose import Role
-from metasense.store.pipeline.batch import Batch
 from metasense.store.pipeline.candidates import CASE_CUES
 from metasense.store.pipeline.heads import WordClass
 from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.inventory import Inventory
 from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.vectors import SenseVectors
-
-_TOKENS_EACH_WAY = 8
-#: In UTF-8, so that one Chinese character is enough. Shorter words are mostly grammar.
-_LEAST_BYTES = 3
 
 
 @dataclass(frozen=True)
@@ -78,37 +71,6 @@ def by_synset(space: SenseSpace, reader: Reader) -> tuple[SenseSpace, Reader]:
         context_head=replace(head, prior=prior, short_text_factors=head.short_text_factors[:0]),
         phrase_head=replace(reader.phrase_head, log_odds=log_odds),
     )
-
-
-def nearby_senses(batch: Batch, vectors: SenseVectors) -> np.ndarray:
-    """Return, for each mention, a unit vector towards the senses of the words around it.
-
-    The encoder knows rare words poorly, and their wordnet often knows them.
-    """
-    lexicon, means = batch.lexicon, dict[str, np.ndarray]()
-
-    def mean_of_senses(written: str) -> np.ndarray:
-        if written not in means:
-            rows = lexicon.candidates(written) if len(written.encode()) >= _LEAST_BYTES else ()
-            own = lexicon.inventory.space_rows(np.array(rows, np.int64))
-            means[written] = unit(vectors[own].sum(axis=0))
-        return means[written]
-
-    found = np.zeros((len(batch), vectors.width), np.float32)
-    for segment, first_mention in zip(batch.segments, batch.firsts, strict=True):
-        tokens = segment.prose.tokens
-        starts, ends = [token.start for token in tokens], [token.end for token in tokens]
-        sentences = [*np.searchsorted(starts, segment.prose.sentence_starts).tolist(), len(tokens)]
-        for total, mention in zip(found[first_mention:], segment.mentions, strict=False):
-            start, end = mention.spans[0]
-            first, after = bisect_right(ends, start), bisect_left(starts, end)
-            following = min(bisect_right(sentences, first), len(sentences) - 1)
-            before = range(first - 1, sentences[following - 1] - 1, -1)
-            for side in (before, range(after, sentences[following])):
-                for distance, at in enumerate(side[:_TOKENS_EACH_WAY], 1):
-                    if tokens[at].role is not Role.FUNCTION_WORD:
-                        total += mean_of_senses(tokens[at].form) / distance**0.5
-    return unit(found)
 
 
 def synset_meanings(rows: list[int], english: Inventory) -> list[int]:

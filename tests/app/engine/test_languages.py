@@ -7,21 +7,15 @@ import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
-import numpy as np
 import pytest
 import spacy
 
 import metasense
 from metasense.app.engine import languages
-from metasense.store.arrays import unit
 from metasense.store.format.modern import with_modern_senses
 from metasense.store.lang import foreign, morphology
 from metasense.store.lang import wordnet_files as files
-from metasense.store.lang.wordnets import CORE_LANGUAGES, ForeignWordnet
-from metasense.store.pipeline.batch import Batch
-from metasense.store.pipeline.look_up import look_up
-from metasense.store.pipeline.request import Question
-from metasense.store.pipeline.translation import by_synset, nearby_senses
+from metasense.store.lang.wordnets import CORE_LANGUAGES
 from metasense.store.senses.bundled import table_rows
 from tests.support.processes import Server, file_server, run
 
@@ -176,21 +170,6 @@ def test_the_bundled_lexicon_has_a_whole_row_for_each_known_synset(bundled):
     assert len(synsets) == len(rows) > 10_000
     assert synsets <= set(map(inventory.wordnet_synset, inventory.synset_to_rows))
     assert {len(row) for row in rows} == {1 + len(CORE_LANGUAGES)}
-
-
-def test_a_word_s_nearby_senses_are_those_of_its_sentence(folder, bundled):
-    wordnet = ForeignWordnet("xx", files.find_languages(folder)["es"])
-    words = foreign.foreign_lexicon(
-        wordnet, bundled.space.inventory, "xx", foreign.morphology_of("xx")
-    )
-    vectors = by_synset(bundled.space, bundled.default_reader)[0].vectors
-    prose = words.read("Voy a comer. Un banco junto a un río. Un banco.")
-    batch = Batch([look_up(prose, words, Question())], words)
-    banks = [mention.form.written == "banco" for mention in batch.mentions]
-    by_the_river, alone = nearby_senses(batch, vectors)[banks]
-    (river,) = vectors[words.inventory.space_rows(np.array(words.inventory.senses("río")))]
-    assert unit(by_the_river) @ river == pytest.approx(1, abs=1e-5)
-    assert not alone.any()
 
 
 def test_with_no_lemmatiser_a_warning_says_so_and_a_lemma_works(service):
