@@ -46,12 +46,15 @@ services:
     profiles: [replicas]
     image: nginxinc/nginx-unprivileged:stable-alpine
     ports: ["${METASENSE_GATEWAY_PUBLISH:-127.0.0.1:8080}:8080"]
+    command: [sh, /gateway/start.sh]
     volumes:
-      - ./docker/nginx.conf:/etc/nginx/conf.d/default.conf:ro
+      - ./docker/gateway.sh:/gateway/start.sh:ro
+      - ./docker/nginx.conf:/gateway/nginx.conf:ro
     depends_on:
       replica-1: {condition: service_healthy, restart: true}
       replica-2: {condition: service_healthy, restart: true}
     restart: unless-stopped
+    stop_grace_period: 60s
 
 volumes:
   cache:

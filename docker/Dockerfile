@@ -9,6 +9,7 @@ ENV PIP_NO_CACHE_DIR=1 \
 RUN useradd --create-home --uid 10001 metasense \
     && install -d -o metasense /cache /stores
 
+# The stages below copy the wheel, because Buildah 1.28 cannot mount a stage that it has cached.
 FROM base AS wheel
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE NOTICE ./
@@ -21,14 +22,16 @@ FROM base AS train
 # Flags for pip that pick torch's build, such as --index-url for the smaller CPU one.
 ARG TORCH_PIP_FLAGS=""
 RUN pip install $TORCH_PIP_FLAGS torch
-RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[train,wordnet]"
+COPY --from=wheel /wheel /wheel
+RUN pip install "$(echo /wheel/*.whl)[train,wordnet]"
 USER metasense
 WORKDIR /stores
 ENTRYPOINT ["metasense"]
 CMD ["train", "default", "--out", "/stores/metasense.h5"]
 
 FROM base AS serve
-RUN --mount=from=wheel,source=/wheel,target=/wheel pip install "$(echo /wheel/*.whl)[japanese,wordnet]"
+COPY --from=wheel /wheel /wheel
+RUN pip install "$(echo /wheel/*.whl)[japanese,wordnet]"
 USER metasense
 ENV METASENSE_HOST=0.0.0.0
 EXPOSE 8000
