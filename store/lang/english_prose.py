@@ -126,8 +126,9 @@ class EnglishProse:
 
 
 def _is_bound(word: str, text: str, end: int) -> bool:
-    """A prefix, a stammer, or an auxiliary that is negated, as the "wo" of "won't" is."""
+    """Tell a prefix, a stammer, the "al" of "al-Sadr", or the "wo" of "won't"."""
     if text.startswith("-", end):
         is_repeated = text[end + 1 : end + 1 + len(word)].lower() == word
-        return word in PREFIXES or (is_repeated and _CONSONANTS.issuperset(word))
+        is_article = word in ("al", "el") and text[end + 1 : end + 2].isupper()
+        return word in PREFIXES or is_article or (is_repeated and _CONSONANTS.issuperset(word))
     return text[end : end + 3].lower().startswith(("n't", "'t"))

@@ -37,22 +37,17 @@ class TranslationSettings:
     """
 
     #: How far English frequencies hold in another language.
-    prior_weight: float = 0.25
+    prior_weight: float = 1.0
     #: Added to the prior for a word's place in the bundled lexicon; see `ForeignInventory`.
-    place_priors: tuple[float, ...] = (1.5, 0.7, 0.3, 0.0, -1.5)
-    #: Added where the word is spelled just as the lemma is.
-    exact_cue: float = 0.0
+    place_priors: tuple[float, ...] = (0.9, 0.1, -0.2, 0.0, -1.2)
     #: Multiplies the temperature, and so calibrates the confidence.
-    context_weight: float = 1.0
+    context_weight: float = 1.1
     #: Multiplies the odds of a name, which the reader sees too often in unfamiliar words.
-    name_odds: float = 1.0
+    name_odds: float = 0.2
     #: The share of a word's probability that is spread over all four parts of speech, since
     #: lexicons and treebanks disagree on them.
-    class_smoothing: float = 0.0
-    #: The heads lean on a word's own vector, which says less in translation. So the sentence's
-    #: vector counts this much more, and also passes through the word's projection at this weight.
-    sentence_weight: float = 2.0
-    sentence_as_word: float = 0.3
+    class_smoothing: float = 0.1
+    #: Multiplies the logit of /wic.
     wic_sharpness: float = 2.0
     #: Above those for English, since here any word may be taken for a function word.
     likely_function_word: float = 0.8

@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from metasense.store.arrays import unit
-from metasense.store.pipeline.candidates import CASE_CUES
 from metasense.store.pipeline.heads import WordClass
 from metasense.store.pipeline.reader import Reader
 from metasense.store.senses.inventory import Inventory
@@ -32,12 +31,9 @@ class _SynsetMeans(SenseVectors):
 def for_translation(reader: Reader) -> Reader:
     """Apply the settings that the reader keeps for other languages."""
     head, wic, settings = reader.context_head, reader.wic_head.without_senses, reader.translation
-    of_word, of_sentence = np.split(head.projection, 2)
-    of_sentence = settings.sentence_weight * of_sentence + settings.sentence_as_word * of_word
     sharpness = settings.wic_sharpness
     wic = replace(wic, direct=sharpness * wic.direct, bias=sharpness * wic.bias)
     classes, cues = reader.class_head, np.zeros_like(head.cue_weights)
-    cues[CASE_CUES] = settings.exact_cue
     bias = classes.classifier.bias + np.log(settings.name_odds, dtype=np.float32) * np.array(
         [one is WordClass.NAME for one in classes.classes]
     )
@@ -50,7 +46,7 @@ def for_translation(reader: Reader) -> Reader:
             likely_function_word=settings.likely_function_word,
             sure_function_word=settings.sure_function_word,
         ),
-        context_head=replace(head, projection=np.concatenate([of_word, of_sentence])),
+        context_head=head,
         wic_head=replace(reader.wic_head, without_senses=wic),
     )
 

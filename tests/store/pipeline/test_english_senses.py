@@ -44,6 +44,7 @@ def test_a_name_that_opens_a_sentence_is_one(reader, text):
         ("They went out in spite of the rain.", "spite"),
         ("We are going to party all night.", "going"),
         ("It is going to be cold.", "going"),
+        ("They met Muqtada al-Sadr.", "al-"),
     ],
 )
 def test_a_fixed_phrase_is_grammar(reader, text, written):

@@ -20,7 +20,9 @@ def test_every_sense_of_an_ambiguous_word_stands_in_the_table_once(meanings, bun
     sizes = Counter(words)
     wanted = [key for key, word in zip(inventory.keys, words, strict=True) if sizes[word] > 1]
     listed = [key for keys in meanings for key in keys if not key.startswith("modern:")]
-    assert sorted(listed) == sorted(wanted)
+    # A word with one sense in WordNet is listed only where a modern sense joins it.
+    joined = {keys[0] for keys in meanings if keys[-1].startswith("modern:")}
+    assert sorted(listed) == sorted({*wanted, *joined})
 
 
 def test_a_meaning_holds_one_word_and_is_named_by_its_first_sense(meanings, bundled):
