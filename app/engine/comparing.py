@@ -25,8 +25,8 @@ from metasense.store.pipeline.wic import (
 
 _CONTEXT_ONLY = Notice(
     code="context_only",
-    message="The verdict rests on how alike the two contexts are, because a use has no sense "
-    "or is not in English.",
+    message="The verdict rests mainly on how alike the two contexts are, because a use has no "
+    "sense or is not in English.",
 )
 _EVERY_SENSE = 1000
 
@@ -129,7 +129,8 @@ def compare(
         probability, decisions = _by_meanings(first, second, pipeline)
     else:
         classifier = pipeline.reader.wic_head.without_senses
-        probability = round(same_context_chance(classifier, first.belief, second.belief), 4)
+        weight = 0 if is_english else pipeline.reader.translation.wic_likeness
+        probability = round(same_context_chance(classifier, first.belief, second.belief, weight), 4)
         warnings = [*warnings, _CONTEXT_ONLY]
     one, other = (
         Answer(side.text, catalogue, []).word(use._replace(senses=use.senses[:DEFAULT_TOP_K]))

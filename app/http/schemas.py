@@ -24,7 +24,10 @@ Text = Annotated[str, Field(min_length=0)]
 Count = Annotated[int, Field(ge=1, strict=True)]
 LanguageCode = Annotated[str, Field(max_length=35)]
 
-_DISAMBIGUATE: dict[str, Any] = {"text": "He rowed to the bank.", "targets": [{"word": "bank"}]}
+_DISAMBIGUATE: dict[str, Any] = {
+    "text": "We fished from the river bank.",
+    "targets": [{"word": "bank"}],
+}
 _WIC: dict[str, Any] = {
     "word": "bank",
     "sentence1": "We fished from the river bank.",

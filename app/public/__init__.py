@@ -2,7 +2,7 @@
 
     import metasense
     model = metasense.load()
-    for word in model.disambiguate("He rowed to the bank."):
+    for word in model.disambiguate("We fished from the river bank."):
         print(word.text, word.sense and word.sense.name)
 
 The names in `__all__` are the whole Python interface. Sub-packages may change.

@@ -47,8 +47,11 @@ class TranslationSettings:
     #: The share of a word's probability that is spread over all four parts of speech, since
     #: lexicons and treebanks disagree on them.
     class_smoothing: float = 0.1
-    #: Multiplies the logit of /wic.
+    #: The logit of /wic is multiplied by the first and moved by the second. It also gains the
+    #: third times the likeness of the two uses' probabilities over meanings.
     wic_sharpness: float = 2.0
+    wic_shift: float = -3.4
+    wic_likeness: float = 3.0
     #: Above those for English, since here any word may be taken for a function word.
     likely_function_word: float = 0.8
     sure_function_word: float = 0.98

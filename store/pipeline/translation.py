@@ -31,8 +31,8 @@ class _SynsetMeans(SenseVectors):
 def for_translation(reader: Reader) -> Reader:
     """Apply the settings that the reader keeps for other languages."""
     head, wic, settings = reader.context_head, reader.wic_head.without_senses, reader.translation
-    sharpness = settings.wic_sharpness
-    wic = replace(wic, direct=sharpness * wic.direct, bias=sharpness * wic.bias)
+    sharpness, shift = settings.wic_sharpness, settings.wic_shift
+    wic = replace(wic, direct=sharpness * wic.direct, bias=sharpness * wic.bias + shift)
     classes, cues = reader.class_head, np.zeros_like(head.cue_weights)
     bias = classes.classifier.bias + np.log(settings.name_odds, dtype=np.float32) * np.array(
         [one is WordClass.NAME for one in classes.classes]

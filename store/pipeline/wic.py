@@ -13,6 +13,7 @@ FEATURE_COUNT = 15
 #: Two uses become near copies as these rise from the first value to the second: the cosine of
 #: their words' vectors, and the likeness of their probabilities over meanings.
 _COPY_COSINES, _COPY_LIKENESS = (0.8, 0.92), (0.8, 0.95)
+_USUAL_LIKENESS = 0.8
 _JUST_UNDER_A_HALF = 0.4999
 
 
@@ -84,9 +85,15 @@ def same_meaning_chance(
     return chance + (1 - chance) * float(is_copy)
 
 
-def same_context_chance(classifier: Classifier, first: Belief, second: Belief) -> float:
-    """Do the same by the vectors alone, for uses whose candidates cannot be trusted."""
-    chance = float(classifier.probability(vector_features(first, second)))
+def same_context_chance(
+    classifier: Classifier, first: Belief, second: Belief, likeness_weight: float
+) -> float:
+    """Do the same mainly by the vectors, for uses whose candidates cannot be trusted."""
+    likeness = _USUAL_LIKENESS
+    if len(first.rows) and len(second.rows):
+        _, likeness = _overlap(first, second, first.probabilities, second.probabilities)
+    logit = classifier.logits(vector_features(first, second))[0] + likeness_weight * likeness
+    chance = float(1 + np.tanh(logit / 2)) / 2
     is_copy = np.interp(first.word @ second.word, (_COPY_COSINES[1], 1), (0, 1))
     return chance + (1 - chance) * float(is_copy)
 

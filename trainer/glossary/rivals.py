@@ -18,9 +18,9 @@ _BLEND = 1.2
 #: How sharply a definition alone tells which of WordNet's senses it is.
 _DEFINITION_TEMPERATURE = 10.0
 #: The log-odds that a term is given against any rival, with examples and without.
-_HEAD_START, _HEAD_START_WITHOUT = 0.3, 2.5
+_HEAD_START, _HEAD_START_WITHOUT = -0.6, 2.5
 #: A glossary that has several senses of a word more likely has all that matter.
-_FOR_MORE_TERMS = 2.0
+_FOR_MORE_TERMS = 3.5
 
 
 def _shares(wordnet: Scorer, rows: np.ndarray, vector: np.ndarray, uses: np.ndarray) -> np.ndarray:

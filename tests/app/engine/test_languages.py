@@ -186,7 +186,7 @@ def test_a_word_that_the_wordnet_lacks_says_so_and_can_be_searched(service):
     (word,) = service.words(targets=[{"word": "άλογο"}], **asked)
     assert word["reason_code"] == "not_in_inventory"
     found = service.post("/search", target={"word": "άλογο"}, k=30, **asked).json()["neighbours"]
-    assert any("horse" in sense["definition"] for sense in found)
+    assert "horse.n.01" in [sense["name"] for sense in found]
 
 
 def test_translations_are_of_this_use(service):

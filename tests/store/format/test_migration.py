@@ -69,7 +69,8 @@ def test_the_newest_format_is_written_name_for_name(tmp_path):
     cues = "readers/0/context/cue_weights"  # A cue that the reader lacks gets no weight.
     old[cues] = np.append(old[cues], 0)
     np.testing.assert_equal({name: new[name] for name in old}, old)
-    assert old_header.pop("thresholds").items() <= new_header.pop("thresholds").items()
+    given = {pair for pair in old_header.pop("thresholds").items() if pair[1] is not None}
+    assert given <= new_header.pop("thresholds").items()
     assert (old_header | {"text_rules": 2}).items() <= new_header.items()
 
 

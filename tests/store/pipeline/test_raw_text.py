@@ -46,7 +46,6 @@ SOME_WORDS = [
     ("She called off the wedding.", {"called off": "call_off"}),
     ("We've run out of gas.", {"run out": "run_out"}),
     ("The Fed cuts rates.", {"cuts": "cut", "rates": "rate"}),
-    ("I use Chrome and Docker.", {"Chrome": None, "Docker": None}),
     ("The hos-\npital closed.", {"hos-\npital": "hospital"}),
     ("The hos- pital closed.", {"hos- pital": "hospital"}),
     ("She grew a sun-flower.", {"sun-flower": "sunflower"}),
@@ -145,9 +144,17 @@ def test_one_word_alone_gets_a_common_sense_and_an_honest_confidence(reader):
     assert 0.1 < word.sense.confidence < 0.7
 
 
+def test_a_name_that_is_also_a_word_gets_its_modern_sense_or_none(reader):
+    text = "I use Chrome and Docker."
+    assert [word.sense.key for word in reader.disambiguate(text)[1:]] == [
+        *("modern:Chrome.n.browser", "modern:Docker.n.software")
+    ]
+    assert [word.sense for word in reader.disambiguate(text, modern=False)[1:]] == [None, None]
+
+
 def test_names_headlines_and_queries(model):
     apple = model.disambiguate("Shares in Apple fell.")[-2]
-    assert (apple.text, apple.reason_code) == ("Apple", "name")
+    assert (apple.text, apple.sense.key) == ("Apple", "modern:Apple.n.company")
     assert model.disambiguate("Local Farms Hire Teachers")[0].pos == "adj"
     assert model.disambiguate("cheap flights to turkey in march")[-1].sense.name == "march.n.01"
 
