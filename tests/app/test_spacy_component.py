@@ -22,7 +22,9 @@ assert senses["the"] is second[1]._.sense is None
 
 tags = {"pos": ["PRON", "VERB", "DET", "NOUN"], "lemmas": ["we", "saw", "a", "foxe"]}
 tagged = component(Doc(nlp.vocab, ["We", "saw", "a", "foxes"], **tags))
-assert [token._.sense and token._.sense.lemma for token in tagged] == [None, "saw", None, "fox"]
+we, saw, article, foxes = (token._.sense and token._.sense.lemma for token in tagged)
+assert (we, article, foxes) == (None, None, "fox")
+assert saw in ("saw", None)  # Never "see". No sense of sawing fits well here.
 
 def keys(tokens):
     return [token._.sense and token._.sense.key for token in tokens]

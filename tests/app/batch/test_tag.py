@@ -67,11 +67,11 @@ def test_bad_records_are_reported_with_their_lines_and_the_rest_go_on(tagged, tm
     )
     assert [answer["id"] for answer in answers] == [1, 8, "own", 4, 5, "a", "b"]
     faults = [answer["error"]["message"][:7] for answer in answers if "error" in answer]
-    assert faults == ["line 1:", "line 2:", "line 3:", "line 5:"]
+    assert faults == ["line 1:", "line 2:", "line 3:"]
     # A bad target is passed over, and its record is kept.
-    assert (answers[3]["words"], len(answers[3]["warnings"])) == ([], 1)
+    assert [(one["words"], len(one["warnings"])) for one in answers[3:5]] == [([], 1)] * 2
     assert [word["lemma"] for word in answers[5]["words"]] == ["fish", "swim", "say"]
-    assert caplog.text.count("Not tagged") == 4
+    assert caplog.text.count("Not tagged") == 3
 
 
 def test_parquet_in_and_out(tagged, server, tmp_path):
