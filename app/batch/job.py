@@ -117,7 +117,7 @@ def tasks(records: Iterable[Record]) -> Iterator[list[Record]]:
     )
 
 
-Engine = Callable[[Job, Model, Iterator[Record]], Iterator[Line]]
+JobEngine = Callable[[Job, Model, Iterator[Record]], Iterator[Line]]
 
 
 def _reported(answers: Iterator[Line], done: int) -> Iterator[Line]:
@@ -158,7 +158,7 @@ def _printed(answers: Iterator[Line]) -> Iterator[Line]:
         yield answer
 
 
-def tag(job: Job, engine: Engine, records: Iterator[Record], out: Path | None) -> None:
+def tag(job: Job, engine: JobEngine, records: Iterator[Record], out: Path | None) -> None:
     """With no `out`, answers go to standard output as they come, and nothing resumes."""
     if out is None:
         lines = _reported(_printed(engine(job, job.open_model(), records)), 0)

@@ -26,13 +26,13 @@ logger = logging.getLogger("metasense")
 
 def _tag(flags: argparse.Namespace) -> None:
     from metasense.app.batch.corpus import find_sources, read_records
-    from metasense.app.batch.job import Engine, Job, tag
+    from metasense.app.batch.job import Job, JobEngine, tag
     from metasense.app.batch.journal import side_files
     from metasense.app.batch.local_engine import local_engine
     from metasense.store.pipeline.request import Question
 
     options = model_options(flags)
-    engine: Engine = local_engine
+    engine: JobEngine = local_engine
     if flags.engine == "ray" and os.environ.get("RAY_ADDRESS", "") in ("", "local"):
         # A new cluster asks the cloud providers' metadata addresses, and Ray has no switch for it.
         logger.info("RAY_ADDRESS names no cluster, so the job runs on this machine's cores.")

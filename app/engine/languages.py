@@ -61,14 +61,16 @@ class Languages:
 
     def _wordnet(self, code: str, *, may_fetch: bool) -> ForeignWordnet:
         """A language of the bundled lexicon does without the files that cannot be fetched."""
-        if may_fetch and code not in find_languages(self._options.languages):
+        found = find_languages(self._options.languages)
+        if may_fetch and code not in found:
             try:
                 fetch_language(code)
             except ResourceError as error:
                 if code not in CORE_LANGUAGES:
                     raise
                 logger.warning("%s The bundled lexicon is used alone.", error)
-        return ForeignWordnet(code, find_languages(self._options.languages).get(code, []))
+            found = find_languages(self._options.languages)
+        return ForeignWordnet(code, found.get(code, []))
 
     def check_folder(self) -> None:
         self._files()
@@ -77,7 +79,7 @@ class Languages:
         """Describe the languages that need no download."""
 
         def measure(code: str) -> LanguageInfo:
-            return LanguageInfo(**asdict(self._wordnet(code, may_fetch=False).extent))
+            return LanguageInfo(**asdict(ForeignWordnet(code, found.get(code, [])).extent))
 
         found = find_languages(self._options.languages)
         return {

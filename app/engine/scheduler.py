@@ -15,14 +15,13 @@ from typing import TypeVar
 import numpy as np
 
 from metasense.store.encoder.encoder import Encoder
-from metasense.store.encoder.spec import Runtime
+from metasense.store.encoder.spec import PIECES_IN_AN_ONNX_CALL, Runtime
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-#: ONNX Runtime is quickest on small calls, and a GPU on large ones.
+#: Unlike ONNX Runtime, torch is quickest on large calls.
 _PIECES_IN_A_CALL = {Runtime.TORCH_CPU: 2048, Runtime.TORCH_CUDA: 16_384}
-_PIECES_IN_AN_ONNX_CALL = 192
 
 
 class AbandonedError(Exception):
@@ -112,7 +111,7 @@ class Scheduler:
         """Group the windows. On ONNX Runtime only windows of one length share a call, so nothing
         is padded and a window's states do not depend on the others."""
         runtime, sizes, calls = self.encoder.runtime, list(map(len, windows)), list[list[int]]()
-        budget = _PIECES_IN_A_CALL.get(runtime, _PIECES_IN_AN_ONNX_CALL)
+        budget = _PIECES_IN_A_CALL.get(runtime, PIECES_IN_AN_ONNX_CALL)
         for at in sorted(range(len(windows)), key=sizes.__getitem__):
             alike = calls and (runtime.wants_batches or sizes[calls[-1][0]] == sizes[at])
             if alike and (len(calls[-1]) + 1) * sizes[at] <= budget:
@@ -141,7 +140,7 @@ class Scheduler:
         try:
             # Handing a few short windows to another thread would cost more than it gains. But a
             # daemon thread that is in the encoder when Python ends would abort the process.
-            is_small = threads.count == 1 or sum(map(len, windows)) <= _PIECES_IN_AN_ONNX_CALL
+            is_small = threads.count == 1 or sum(map(len, windows)) <= PIECES_IN_AN_ONNX_CALL
             has_a_core = len(threads.callers) <= threads.count
             if is_small and has_a_core and not threading.current_thread().daemon:
                 yield from chain.from_iterable(map(call, calls))

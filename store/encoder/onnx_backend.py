@@ -10,9 +10,7 @@ from safetensors import SafetensorError, safe_open
 
 from metasense.store.encoder import hub
 from metasense.store.encoder.onnx_graph import GraphBuilder
-from metasense.store.encoder.spec import EncoderSpec
-
-_PIECES_IN_A_CALL = 192
+from metasense.store.encoder.spec import PIECES_IN_AN_ONNX_CALL, EncoderSpec
 
 
 def _plain_name(name: str, model_type: str) -> str:
@@ -67,7 +65,7 @@ class OnnxBackend:
             by_length[len(window)].append(at)
         results: dict[int, np.ndarray] = {}
         for length, members in by_length.items():
-            size = max(1, _PIECES_IN_A_CALL // length)
+            size = max(1, PIECES_IN_AN_ONNX_CALL // length)
             for first in range(0, len(members), size):
                 batch = members[first : first + size]
                 ids = np.stack([windows[at] for at in batch])

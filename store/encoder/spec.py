@@ -11,6 +11,9 @@ from metasense.store.encoder.own_weights import NO_WEIGHTS, OwnWeights
 
 Precision = Literal["int8", "float32"]
 
+#: ONNX Runtime is quickest on calls of about so many word pieces.
+PIECES_IN_AN_ONNX_CALL = 192
+
 
 @dataclass(frozen=True)
 class EncoderSpec:

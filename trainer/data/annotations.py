@@ -75,7 +75,7 @@ def labelled_uses() -> Iterator[LabelledUse]:
 
 
 def is_development(document: Document) -> bool:
-    """Say whether a labelled document is held back. Nothing may be fitted to those."""
+    """Say whether a labelled document is held back. Only calibration may use those."""
     return stable_hash(document.id) % _DEVELOPMENT_EVERY == 0
 
 

@@ -3,11 +3,6 @@
 import pytest
 
 
-@pytest.fixture(scope="module", params=["base", "fast"])
-def reader(request, model, fast):
-    return model if request.param == "base" else fast
-
-
 def still_wrong(*case):
     return pytest.param(*case, marks=pytest.mark.xfail(strict=True, reason="`base` misreads it."))
 

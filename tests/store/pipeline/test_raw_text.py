@@ -7,11 +7,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 
-@pytest.fixture(scope="module", params=["base", "fast"])
-def reader(request, model, fast):
-    return model if request.param == "base" else fast
-
-
 def found(reader, text):
     """What each answer covers, and its lemma if it has a sense."""
     return {

@@ -11,11 +11,6 @@ from metasense.store.senses.usage import offensive_keys, offensive_translations,
 SLUR = "chink%1:18:00::"
 
 
-@pytest.fixture(scope="module", params=["base", "fast"])
-def reader(request, model):
-    return model if request.param == "base" else metasense.load(model="fast")
-
-
 def slurs(senses):
     return [sense.key for sense in senses if sense and "offensive" in sense.usage]
 
