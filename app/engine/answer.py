@@ -8,8 +8,9 @@ from json.encoder import encode_basestring
 from operator import itemgetter
 
 import numpy as np
+from pydantic_core import to_json
 
-from metasense.app.engine.catalogue import Catalogue, as_json
+from metasense.app.engine.catalogue import Catalogue
 from metasense.app.engine.results import EmbeddedWord, Notice, Word, WordList, WordSpan
 from metasense.store.lang.prose import Offsets
 from metasense.store.pipeline.decide import Decision
@@ -94,7 +95,7 @@ class Answer:
             yield (b"," if at else b"") + ",".join(map(self._word_json, part)).encode()
 
     def warnings_json(self) -> bytes:
-        return as_json([notice.model_dump() for notice in self.warnings]).encode()
+        return to_json(self.warnings)
 
     def json(self) -> bytes:
         """Return the body that `/disambiguate` answers with."""

@@ -1,6 +1,5 @@
 """Describe the inventory's senses as results."""
 
-import json
 import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,6 +8,8 @@ from functools import lru_cache
 from json.encoder import encode_basestring
 from pathlib import Path
 from typing import Any
+
+from pydantic_core import to_json
 
 from metasense.app.engine.results import (
     Neighbour,
@@ -22,15 +23,13 @@ from metasense.store.format.modern import MODERN_INVENTORY
 from metasense.store.pipeline.decide import RankedSense
 from metasense.store.senses.dictionary import Article
 from metasense.store.senses.lookup import WordNetLookup
-from metasense.store.senses.meanings import meaning_of
 from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.supersenses import supersense
-from metasense.store.senses.usage import offensive_keys, usage_by_key
+from metasense.store.senses.usage import usage_by_key
 from metasense.store.senses.wordnet_finder import find_wordnet
 
-as_json = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 logger = logging.getLogger("metasense")
-_REMEMBERED_SENSES = 30_000
+_REMEMBERED_SENSES, _REMEMBERED_TRANSLATIONS = 30_000, 5000
 _POINTERS = {
     Relation.HYPERNYM: "@ @i",
     Relation.HYPONYM: "~ ~i",
@@ -83,6 +82,7 @@ class Catalogue:
     def translating(self, translations: Callable[[int], list[str]]) -> "Catalogue":
         other = copy(self)
         other._translations = translations
+        other._fragment = lru_cache(_REMEMBERED_TRANSLATIONS)(other._json_fragment)
         return other
 
     def check(self) -> bool:
@@ -99,40 +99,47 @@ class Catalogue:
             return inventory.dictionary.article(inventory.synsets[row])
         return self._wordnet.article(inventory.keys[row]) if self._wordnet else None
 
+    def _definition(self, row: int) -> str | None:
+        key = self._inventory.keys[row]
+        if key in self._space.definitions:
+            return self._space.definitions[key]
+        if self._wordnet:
+            return self._wordnet.definition(key)
+        return (article := self._article(row)) and article.definition
+
     def _may_show(self, other: int, beside: int) -> bool:
         """An offensive sense is shown only beside another."""
-        keys, offensive = self._inventory.table_keys, offensive_keys()
-        return keys[other] not in offensive or keys[beside] in offensive
-
-    def _meaning(self, row: int) -> str:
-        inventory = self._inventory
-        if inventory.dictionary:
-            return inventory.keys[int(inventory.meaning_rows[row])]
-        return meaning_of(inventory.keys[row])
+        is_offensive = self._inventory.is_offensive
+        return bool(not is_offensive[other] or is_offensive[beside])
 
     def _describe(self, row: int) -> dict[str, Any]:
-        inventory, article = self._inventory, self._article(row)
+        """Return the fields that are the same wherever a sense is shown."""
+        inventory = self._inventory
         key, synset = inventory.keys[row], inventory.synsets[row]
         taught = self._space.taught_by_row.get(row)
-        others = (other for other in inventory.synset_to_rows[synset] if other != row)
-        synonyms = [inventory.forms[other] for other in others if self._may_show(other, row)]
+        synonyms = [
+            inventory.forms[other]
+            for other in inventory.synset_to_rows.rows(synset)
+            if other != row and self._may_show(other, row)
+        ]
         return {
             "key": key,
             "lemma": inventory.lemmas[row],
             "pos": inventory.parts_of_speech[row] or None,
             "synset": synset,
             "name": inventory.name(row),
-            "definition": self._space.definitions.get(key, article and article.definition),
+            "definition": self._definition(row),
             "synonyms": [*synonyms, *inventory.aliases.get(key, ())],
             "inventory": inventory.version if row < inventory.first_modern else MODERN_INVENTORY,
-            "meaning": self._meaning(row),
             "ili": inventory.ili(synset),
             "usage": usage_by_key().get(inventory.table_keys[row], []),
             **({"fields": taught.fields} if taught and taught.fields else {}),
         }
 
     def _fields(self, row: int) -> dict[str, Any]:
-        fields = self._remembered(row)
+        inventory = self._inventory
+        meaning = inventory.keys[inventory.meaning_rows[row]]
+        fields = self._remembered(row) | {"meaning": meaning}
         if self._translations is None:
             return fields
         return fields | {"translations": self._translations(row)}
@@ -156,18 +163,15 @@ class Catalogue:
     def _json_fragment(self, row: int) -> str:
         """Return the part of a scored sense's JSON that is the same in every answer."""
         fields = self._describe(row)
-        del fields["meaning"]
-        return as_json(fields)[:-1]
+        if self._translations is not None:
+            fields["translations"] = self._translations(row)
+        return to_json(fields)[:-1].decode()
 
     def scored_json(self, sense: RankedSense) -> str:
         """Return what `scored` gives, as JSON, without making the object."""
         row, confidence, meaning, together = sense
-        fragment, inventory = self._fragment(row), self._inventory
-        if self._translations is not None:
-            words = self._translations(row)
-            fragment += f',"translations":{as_json(words)}'
         return (
-            f'{fragment},"meaning":{encode_basestring(inventory.keys[meaning])},'
+            f'{self._fragment(row)},"meaning":{encode_basestring(self._inventory.keys[meaning])},'
             f'"confidence":{confidence},"meaning_confidence":{together}}}'
         )
 

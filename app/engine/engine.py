@@ -174,7 +174,7 @@ class Engine:
     def _open_languages(self) -> "Languages":
         from metasense.app.engine.languages import Languages
 
-        return Languages(self._store, self.options, self.threads, self.lexicon)
+        return Languages(self._store, self.options, self.threads, self.lexicon, self._catalogue)
 
     def code(self, lang: str | None) -> str | None:
         """None for English."""
@@ -190,6 +190,4 @@ class Engine:
         return language_warnings(text)
 
     def describer(self, translate: str | None) -> Catalogue:
-        if not translate:
-            return self._catalogue()
-        return self._catalogue().translating(self.languages().translations(translate))
+        return self.languages().catalogue(translate) if translate else self._catalogue()

@@ -3,9 +3,10 @@
 import logging
 from collections.abc import Callable
 from dataclasses import asdict, replace
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeVar
 
+from metasense.app.engine.catalogue import Catalogue
 from metasense.app.engine.encoder_start import start_encoder
 from metasense.app.engine.once import Once
 from metasense.app.engine.options import Options
@@ -30,15 +31,24 @@ from metasense.store.pipeline.translation import by_synset, for_translation
 logger = logging.getLogger("metasense")
 Part = TypeVar("Part")
 _READER = "multilingual"
+_MOST_LOADED = 12
 
 
 class Languages:
     def __init__(
-        self, store: Store, options: Options, threads: int, english: Callable[[], Lexicon]
+        self,
+        store: Store,
+        options: Options,
+        threads: int,
+        english: Callable[[], Lexicon],
+        catalogue: Callable[[], Catalogue],
     ) -> None:
-        self._english = english
+        self._english, self._catalogue = english, catalogue
         self._store, self._options, self._threads = store, options, threads
-        self._parts: dict[tuple[str, str], Once[Any]] = {}
+        #: Each language's parts by name. The language that was asked for longest ago is dropped.
+        self._parts_of = lru_cache(_MOST_LOADED)(lambda _: dict[str, Once[Any]]())
+        self._extents: dict[tuple[str, int], LanguageInfo] = {}
+        self._by_synset = Once(lambda: by_synset(store.space, self._reading()[0]))
         self._files = Once(lambda: find_languages(options.languages))
         self._reading = Once(self._start_reader)
 
@@ -56,7 +66,7 @@ class Languages:
         return code
 
     def _once(self, name: str, code: str, make: Callable[[], Part]) -> Part:
-        part: Part = self._parts.setdefault((name, code), Once(make))()
+        part: Part = self._parts_of(code).setdefault(name, Once(make))()
         return part
 
     def _wordnet(self, code: str, *, may_fetch: bool) -> ForeignWordnet:
@@ -77,26 +87,25 @@ class Languages:
 
     def listing(self) -> dict[str, LanguageInfo]:
         """Describe the languages that need no download."""
+        found, listed = find_languages(self._options.languages), {}
+        for code in sorted({*found, *CORE_LANGUAGES}):
+            files = found.get(code, [])
+            if (key := (code, len(files))) not in self._extents:
+                self._extents[key] = LanguageInfo(**asdict(ForeignWordnet(code, files).extent))
+            listed[code] = self._extents[key]
+        return listed
 
-        def measure(code: str) -> LanguageInfo:
-            return LanguageInfo(**asdict(ForeignWordnet(code, found.get(code, [])).extent))
-
-        found = find_languages(self._options.languages)
-        return {
-            code: self._once(f"extent of {len(found.get(code, ()))}", code, partial(measure, code))
-            for code in sorted({*found, *CORE_LANGUAGES})
-        }
-
-    def translations(self, lang: str) -> Translations:
+    def catalogue(self, lang: str) -> Catalogue:
+        """Return the catalogue that gives each sense its words in this language."""
         inventory, code = self._store.space.inventory, self.code(lang)
 
-        def make() -> Translations:
-            if code is None:
-                return Translations(inventory, ENGLISH_CODE, {})
-            wordnet = self._wordnet(code, may_fetch=code not in CORE_LANGUAGES)
-            return Translations(inventory, code, wordnet.lemmas)
+        def make() -> Catalogue:
+            words = self._wordnet(code, may_fetch=code not in CORE_LANGUAGES).lemmas if code else {}
+            return self._catalogue().translating(
+                Translations(inventory, code or ENGLISH_CODE, words)
+            )
 
-        return self._once("translations", code or ENGLISH_CODE, make)
+        return self._once("catalogue", code or ENGLISH_CODE, make)
 
     def lexicon(self, code: str) -> Lexicon:
         def make() -> Lexicon:
@@ -139,6 +148,6 @@ class Languages:
     def _pipeline(self, code: str | None) -> Pipeline:
         space, (reader, scheduler) = self._store.space, self._reading()
         if code:
-            space, reader = self._once("by synset", "", partial(by_synset, space, reader))
+            space, reader = self._by_synset()
         lexicon = self.lexicon(code) if code else self._english()
         return Pipeline(space, reader, lexicon, scheduler.encoder.cutter, scheduler.encode)

@@ -15,13 +15,9 @@ from typing import TypeVar
 import numpy as np
 
 from metasense.store.encoder.encoder import Encoder
-from metasense.store.encoder.spec import PIECES_IN_AN_ONNX_CALL, Runtime
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-#: Unlike ONNX Runtime, torch is quickest on large calls.
-_PIECES_IN_A_CALL = {Runtime.TORCH_CPU: 2048, Runtime.TORCH_CUDA: 16_384}
 
 
 class AbandonedError(Exception):
@@ -107,19 +103,6 @@ class Scheduler:
         """For a process that is one of several workers, each with a core."""
         self._threads[os.getpid()] = _Threads(1)
 
-    def _calls(self, windows: Sequence[np.ndarray]) -> list[list[int]]:
-        """Group the windows. On ONNX Runtime only windows of one length share a call, so nothing
-        is padded and a window's states do not depend on the others."""
-        runtime, sizes, calls = self.encoder.runtime, list(map(len, windows)), list[list[int]]()
-        budget = _PIECES_IN_A_CALL.get(runtime, PIECES_IN_AN_ONNX_CALL)
-        for at in sorted(range(len(windows)), key=sizes.__getitem__):
-            alike = calls and (runtime.wants_batches or sizes[calls[-1][0]] == sizes[at])
-            if alike and (len(calls[-1]) + 1) * sizes[at] <= budget:
-                calls[-1].append(at)
-            else:
-                calls.append([at])
-        return calls
-
     def _call(
         self, windows: Sequence[np.ndarray], ticket: Ticket, chosen: list[int]
     ) -> list[tuple[int, np.ndarray]]:
@@ -135,12 +118,13 @@ class Scheduler:
         if (threads := self._threads.get(os.getpid())) is None:
             threads = self._threads.setdefault(os.getpid(), _Threads(self._count))
         call = partial(self._call, windows, current_ticket.get() or Ticket())
-        calls, caller = self._calls(windows), object()
+        calls, caller = self.encoder.calls(windows), object()
         threads.callers.add(caller)
         try:
             # Handing a few short windows to another thread would cost more than it gains. But a
             # daemon thread that is in the encoder when Python ends would abort the process.
-            is_small = threads.count == 1 or sum(map(len, windows)) <= PIECES_IN_AN_ONNX_CALL
+            pieces = sum(map(len, windows))
+            is_small = threads.count == 1 or pieces <= self.encoder.runtime.pieces_in_a_call
             has_a_core = len(threads.callers) <= threads.count
             if is_small and has_a_core and not threading.current_thread().daemon:
                 yield from chain.from_iterable(map(call, calls))

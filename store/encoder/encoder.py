@@ -74,9 +74,26 @@ class Encoder:
         published = "" if own.is_whole else hub.weights_version(name, self.spec.revision)
         return f"{name} {published} {own.digest} {self._layers} {self.runtime}"
 
+    def calls(self, windows: Sequence[np.ndarray]) -> list[list[int]]:
+        """Group windows of a like length. On ONNX Runtime only those of one length share a call,
+        so nothing is padded and a window's states do not depend on the others."""
+        sizes, calls = list(map(len, windows)), list[list[int]]()
+        pads, most = self.runtime.wants_batches, self.runtime.pieces_in_a_call
+        for at in sorted(range(len(windows)), key=sizes.__getitem__):
+            alike = calls and (pads or sizes[calls[-1][0]] == sizes[at])
+            if alike and (len(calls[-1]) + 1) * sizes[at] <= most:
+                calls[-1].append(at)
+            else:
+                calls.append([at])
+        return calls
+
     def encode_wrapped(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
         """As `encode`, with the states of the control tokens too."""
-        return self._backend.states([self.cutter.wrap(window) for window in windows])
+        states: dict[int, np.ndarray] = {}
+        for call in self.calls(windows):
+            wrapped = [self.cutter.wrap(windows[at]) for at in call]
+            states.update(zip(call, self._backend.states(wrapped), strict=True))
+        return [states[at] for at in range(len(windows))]
 
     def encode(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
         """One (pieces, layers, width) array for each window of ids, control tokens left out."""

@@ -1,6 +1,5 @@
 """The CPU back end: ONNX Runtime over a graph assembled in memory."""
 
-from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -10,7 +9,7 @@ from safetensors import SafetensorError, safe_open
 
 from metasense.store.encoder import hub
 from metasense.store.encoder.onnx_graph import GraphBuilder
-from metasense.store.encoder.spec import PIECES_IN_AN_ONNX_CALL, EncoderSpec
+from metasense.store.encoder.spec import EncoderSpec
 
 
 def _plain_name(name: str, model_type: str) -> str:
@@ -59,15 +58,4 @@ class OnnxBackend:
         self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
     def states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Only windows of one length share a call, so nothing is ever padded."""
-        by_length = defaultdict(list)
-        for at, window in enumerate(windows):
-            by_length[len(window)].append(at)
-        results: dict[int, np.ndarray] = {}
-        for length, members in by_length.items():
-            size = max(1, PIECES_IN_AN_ONNX_CALL // length)
-            for first in range(0, len(members), size):
-                batch = members[first : first + size]
-                ids = np.stack([windows[at] for at in batch])
-                results.update(zip(batch, self._session.run(None, {"ids": ids})[0], strict=True))
-        return [results[at] for at in range(len(windows))]
+        return list(self._session.run(None, {"ids": np.array(windows)})[0])

@@ -61,14 +61,19 @@ class OwnWeights:
             return None
         return self.arrays[f"{name}/codes"], self.arrays[f"{name}/scales"]
 
+    def change(self, name: str) -> tuple[np.ndarray, np.ndarray] | None:
+        if f"{name}/up" not in self.arrays:
+            return None
+        return self.arrays[f"{name}/up"], self.arrays[f"{name}/down"]
+
     def weight(self, name: str, published: Callable[[str], np.ndarray]) -> np.ndarray:
         if stored := self.codes(name):
             return np.asarray(stored[0] * stored[1][:, None])
         if f"{name}/values" in self.arrays:
             return self.arrays[f"{name}/values"].astype(np.float32)
-        if f"{name}/up" not in self.arrays:
+        if (change := self.change(name)) is None:
             return published(name)
-        up, down = (self.arrays[f"{name}/{part}"].astype(np.float32) for part in ("up", "down"))
+        up, down = (part.astype(np.float32) for part in change)
         return np.asarray(published(name) + up @ down)
 
 

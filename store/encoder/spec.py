@@ -11,9 +11,6 @@ from metasense.store.encoder.own_weights import NO_WEIGHTS, OwnWeights
 
 Precision = Literal["int8", "float32"]
 
-#: ONNX Runtime is quickest on calls of about so many word pieces.
-PIECES_IN_AN_ONNX_CALL = 192
-
 
 @dataclass(frozen=True)
 class EncoderSpec:
@@ -36,8 +33,13 @@ class Runtime(StrEnum):
         """torch spreads one call over the machine; ONNX Runtime takes one core for each call."""
         return self in {Runtime.TORCH_CPU, Runtime.TORCH_CUDA}
 
+    @property
+    def pieces_in_a_call(self) -> int:
+        """The size of call, in word pieces, at which it is about quickest."""
+        return {Runtime.TORCH_CPU: 512, Runtime.TORCH_CUDA: 16_384}.get(self, 192)
+
 
 class Backend(Protocol):
     def states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
-        """Map each window's ids to float32 (pieces, layers, width), whatever its batch-mates."""
+        """Map each window of one call to float32 (pieces, layers, width)."""
         ...

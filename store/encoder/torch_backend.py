@@ -1,7 +1,7 @@
 """The back end for CUDA, and for architectures that have no ONNX graph here."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,6 @@ from transformers.utils import logging as transformers_logging
 
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError, first_line
-
-_PADDED_PIECES_IN_A_CALL = {"cpu": 512, "cuda": 16_384}
 
 
 def torch_model(spec: EncoderSpec) -> Any:
@@ -47,29 +45,17 @@ class TorchBackend:
         self._layers = layers
         self._device = device
 
-    def _batches(self, windows: Sequence[np.ndarray]) -> Iterator[list[int]]:
-        """Longest first, so that a batch's first window sets its padded size."""
-        order = sorted(range(len(windows)), key=lambda at: -len(windows[at]))
-        while order:
-            size = max(1, _PADDED_PIECES_IN_A_CALL[self._device] // len(windows[order[0]]))
-            yield order[:size]
-            del order[:size]
-
     def states(self, windows: Sequence[np.ndarray]) -> list[np.ndarray]:
-        results = {}
-        for batch in self._batches(windows):
-            lengths = torch.tensor([len(windows[at]) for at in batch])
-            mask = torch.arange(int(lengths[0])) < lengths[:, None]
-            ids = torch.full(mask.shape, self._model.config.pad_token_id or 0)
-            ids[mask] = torch.from_numpy(np.concatenate([windows[at] for at in batch]))
-            half = torch.autocast(self._device, torch.float16, enabled=self._half)
-            with torch.inference_mode(), half:
-                hidden = self._model(
-                    input_ids=ids.to(self._device),
-                    attention_mask=mask.long().to(self._device),
-                    output_hidden_states=True,
-                ).hidden_states
-                kept = torch.stack([hidden[layer] for layer in self._layers], dim=2)
-            for at, states in zip(batch, kept.float().cpu().numpy(), strict=True):
-                results[at] = states[: len(windows[at])]
-        return [results[at] for at in range(len(windows))]
+        lengths = list(map(len, windows))
+        mask = torch.arange(max(lengths)) < torch.tensor(lengths)[:, None]
+        ids = torch.full(mask.shape, self._model.config.pad_token_id or 0)
+        ids[mask] = torch.from_numpy(np.concatenate(windows))
+        with torch.inference_mode(), torch.autocast(self._device, torch.float16, self._half):
+            hidden = self._model(
+                input_ids=ids.to(self._device),
+                attention_mask=mask.long().to(self._device),
+                output_hidden_states=True,
+            ).hidden_states
+            kept = torch.stack([hidden[layer] for layer in self._layers], dim=2)
+        padded = kept.float().cpu().numpy()
+        return [states[:length] for states, length in zip(padded, lengths, strict=True)]

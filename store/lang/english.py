@@ -8,7 +8,7 @@ from metasense.store.lang import closed_classes
 from metasense.store.lang.english_prose import EnglishProse
 from metasense.store.lang.language import BaseForm, Language
 from metasense.store.lang.prose import WORD
-from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, Pos, as_lemma
+from metasense.store.senses.inventory import Inventory, Pos, as_lemma
 
 _ENDINGS: dict[Pos, list[tuple[str, str]]] = {
     "noun": [
@@ -51,23 +51,26 @@ def regular_stems(form: str, pos: Pos) -> list[str]:
     """What WordNet's suffix rules make of `form`, whether or not those are words."""
     if form.endswith("ss") or not form.endswith(_ANY_ENDING[pos]):
         return []
-    stems = (form.removesuffix(old) + new for old, new in _ENDINGS[pos] if form.endswith(old))
+    stems = [form.removesuffix(old) + new for old, new in _ENDINGS[pos] if form.endswith(old)]
     return [stem for stem in stems if len(stem) > 1]
 
 
-def _lemmatise(written: str, inventory: Inventory) -> Iterator[BaseForm]:
-    """Yield the word itself and all that it may inflect: "saw" is both saw and see."""
-    form = fold(written)
-    for pos in PARTS_OF_SPEECH:
-        bases = inventory.irregular.get((form, pos)) or regular_stems(form, pos)
-        yield from ((base, pos) for base in dict.fromkeys([form, *bases]))
+def _lemmatise(written: str, inventory: Inventory) -> list[BaseForm]:
+    """Return the word itself and all that it may inflect: "saw" is both saw and see."""
+    form, found = fold(written), list[BaseForm]()
+    for pos, endings in _ANY_ENDING.items():
+        found.append((form, pos))
+        bases = inventory.irregular.get((form, pos))
+        if bases or (form.endswith(endings) and (bases := regular_stems(form, pos))):
+            found += [(base, pos) for base in dict.fromkeys(bases) if base != form]
+    return found
 
 
 def _respell(written: str, inventory: Inventory) -> Iterator[list[BaseForm]]:
     """Try the word without its punctuation, as a rare inflection, and cut as "x-ray" is."""
     bare = fold(written).removesuffix("'s").strip(".'\"_,;:!?()[]“”‘")
     for spelling in (bare, f"{bare}.", bare.replace("-", "").replace("_", "")):
-        yield list(_lemmatise(spelling, inventory))
+        yield _lemmatise(spelling, inventory)
     if len(bare) >= _LONGEST_LEMMA:
         return
     bases: list[BaseForm] = [

@@ -10,7 +10,7 @@ from metasense.store.lang.english import ENGLISH
 from metasense.store.lang.language import BaseForm, Language
 from metasense.store.lang.markup import without_markup
 from metasense.store.lang.prose import Offsets, Prose, Role, Token
-from metasense.store.senses.inventory import Inventory, Pos
+from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, Pos
 
 _REMEMBERED_FORMS = 50_000
 _MOST_WORDS_BEFORE_A_PARTICLE = 5
@@ -33,18 +33,32 @@ class Phrase(NamedTuple):
 
 
 class Form:
-    """All that the lexicon knows of one written word. Each fact is worked out on first use."""
+    """All that the lexicon knows of one written word."""
 
     def __init__(self, written: str, lexicon: "Lexicon") -> None:
-        self.written = written
-        self.folded = lexicon.language.fold(written)
-        self._lexicon = lexicon
-
-    @cached_property
-    def plain_rows(self) -> list[int]:
-        """The senses of the word and of the lemmas that it inflects."""
-        lexicon = self._lexicon
-        return lexicon.senses_of(lexicon.language.lemmatise(self.written, lexicon.inventory))
+        language, inventory = lexicon.language, lexicon.inventory
+        self.written, self._lexicon = written, lexicon
+        self.folded = folded = language.fold(written)
+        bases = list(language.lemmatise(written, inventory))
+        #: The senses of the word and of the lemmas that it inflects.
+        self.plain_rows = lexicon.senses_of(bases)
+        inflected = [
+            (base, pos)
+            for base, pos in bases
+            if base != folded
+            and pos in (None, "noun", "verb")
+            and (pos is None or base in lexicon.own_words or inventory.senses(base, pos))
+        ]
+        #: What the word may be inside a multiword lemma, where only nouns and verbs inflect.
+        self.readings: list[BaseForm] = [
+            *[(word, None) for word in (folded, *language.stand_ins.get(folded, ()))],
+            *dict.fromkeys(inflected),
+        ]
+        self.bases = [base.partition(" ")[0] for base, _ in self.readings]
+        #: The words that come next in the multiword lemmas which this one may open.
+        self.followers = frozenset[str]().union(
+            *[lexicon.multiword_lemmas(base).followers.get(base, ()) for base, _ in self.readings]
+        )
 
     @cached_property
     def rows(self) -> tuple[int, ...]:
@@ -55,6 +69,8 @@ class Form:
         if not rows:
             guesses = map(lexicon.senses_of, lexicon.language.respell(self.written, inventory))
             rows = next(filter(None, guesses), [])
+        if lexicon.language.is_english:
+            return tuple(dict.fromkeys(rows))
         # Two lemmas of another language may share a synset, which must not compete with itself.
         distinct: dict[int, int] = {}
         for row in rows:
@@ -64,52 +80,25 @@ class Form:
     @cached_property
     def rows_if_misspelt(self) -> tuple[int, ...]:
         """The senses of the one word that a slip would have turned into this unknown one."""
-        lexicon, inventory = self._lexicon, self._lexicon.inventory
+        language, inventory = self._lexicon.language, self._lexicon.inventory
         if not (self.written.islower() and self.written.isalpha()):
             return ()
         # These spellings are not words of any text, so they stay out of the table of forms.
-        guesses = (Form(word, lexicon).plain_rows for word in lexicon.language.slips(self.written))
+        slips = (language.lemmatise(word, inventory) for word in language.slips(self.written))
         meant = {
             inventory.lemmas[rows[0]]: rows
-            for rows in guesses
+            for rows in map(self._lexicon.senses_of, slips)
             if rows and not inventory.is_offensive[rows].all()
         }
         return tuple(*meant.values()) if len(meant) == 1 else ()
 
     @cached_property
-    def readings(self) -> list[BaseForm]:
-        """What the word may be inside a multiword lemma, where only nouns and verbs inflect."""
-        lexicon, inventory = self._lexicon, self._lexicon.inventory
-        same = [self.folded, *lexicon.language.stand_ins.get(self.folded, ())]
-        inflected = (
-            (base, pos)
-            for base, pos in lexicon.language.lemmatise(self.written, inventory)
-            if base != self.folded
-            and pos in (None, "noun", "verb")
-            and (pos is None or base in lexicon.own_words or inventory.senses(base, pos))
-        )
-        return [*((word, None) for word in same), *dict.fromkeys(inflected)]
-
-    @cached_property
-    def bases(self) -> tuple[str, ...]:
-        return tuple(base.partition(" ")[0] for base, _ in self.readings)
-
-    @cached_property
-    def followers(self) -> frozenset[str]:
-        """The words that come next in the multiword lemmas which this one may open."""
-        return frozenset(
-            words[len(base) + 1 :].partition(" ")[0]
-            for base, _ in self.readings
-            for words in self._lexicon.multiword_lemmas(base).by_words
-            if words.startswith(f"{base} ")
-        )
-
-    @cached_property
     def spelling_features(self) -> tuple[bool, ...]:
         """What the word classifier is told of the word itself, apart from its place."""
-        inventory, rows, written = self._lexicon.inventory, list(self.rows), self.written
-        proper = inventory.is_proper_noun[rows]
-        parts = set(inventory.pos_numbers[rows][~proper].tolist())
+        inventory, rows, written = self._lexicon.inventory, self.rows, self.written
+        proper = list(map(inventory.is_proper_noun.item, rows))
+        pairs = zip(rows, proper, strict=True)
+        parts = {inventory.parts_of_speech[row] for row, is_proper in pairs if not is_proper}
         return (
             written[:1].isupper(),
             written.isupper(),
@@ -117,9 +106,9 @@ class Form:
             " " in written,
             self._lexicon.language.role(written) is Role.EITHER,
             not rows,
-            bool(proper.any()),
-            bool(rows) and bool(proper[0]),
-            *(pos in parts for pos in range(4)),
+            any(proper),
+            any(proper[:1]),
+            *map(parts.__contains__, PARTS_OF_SPEECH),
         )
 
 
@@ -127,11 +116,11 @@ class MultiwordLemmas(NamedTuple):
     """The lemmas that open with one word. Their words are joined by spaces."""
 
     by_words: dict[str, list[str]]
-    #: Every run of words that opens one of them.
-    openings: set[str]
+    #: For every run of words that opens one of them, the words that may come next.
+    followers: dict[str, set[str]]
 
 
-_NO_LEMMAS = MultiwordLemmas({}, set())
+_NO_LEMMAS = MultiwordLemmas({}, {})
 
 
 class Lexicon:
@@ -162,7 +151,14 @@ class Lexicon:
         return self.form(written).rows
 
     def senses_of(self, bases: Iterable[BaseForm]) -> list[int]:
-        return [row for base, pos in bases for row in self.inventory.senses(base, pos)]
+        rows_of, parts = self.inventory.lemma_to_rows.rows, self.inventory.parts_of_speech
+        found, lemma, rows = list[int](), None, list[int]()
+        for base, pos in bases:
+            if base != lemma:
+                lemma, rows = base, rows_of(base)
+            if rows:
+                found += [row for row in rows if pos is None or parts[row] == pos]
+        return found
 
     def senses(self, word: str, pos: Pos | None, modern: bool) -> list[int]:
         """Return a lemma's senses in dictionary order; for an inflected form, its base forms'."""
@@ -201,13 +197,14 @@ class Lexicon:
         if (first := words.partition(" ")[0]) not in self._by_first_word:
             return _NO_LEMMAS
         if first not in self._multiword_lemmas:
-            found = MultiwordLemmas({}, set())
+            found = MultiwordLemmas({}, {})
             for lemma in self._by_first_word[first]:
                 plain = lemma.replace("_", "").isalpha() and lemma.isascii()
                 parts = lemma.split("_") if plain else self.language.word.findall(lemma)
                 if len(parts) > 1:
                     found.by_words.setdefault(" ".join(parts), []).append(lemma)
-                    found.openings.update(" ".join(parts[:end]) for end in range(1, len(parts)))
+                for end in range(1, len(parts)):
+                    found.followers.setdefault(" ".join(parts[:end]), set()).add(parts[end])
             self._multiword_lemmas[first] = found
         return self._multiword_lemmas[first]
 
@@ -286,6 +283,6 @@ class Lexicon:
             if rows:
                 span = tokens[first].start, end
                 yield Phrase(range(first, at + 1), (span,), tuple(dict.fromkeys(rows)))
-            paths = [path for path in paths if path[0] in self.multiword_lemmas(path[0]).openings]
+            paths = [path for path in paths if path[0] in self.multiword_lemmas(path[0]).followers]
             if not paths:
                 return

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -22,7 +22,7 @@ WORD = re.compile(
 )
 
 
-class Role(Enum):
+class Role(IntEnum):
     """What a token's spelling alone says of whether it carries a sense."""
 
     FUNCTION_WORD = auto()

@@ -211,7 +211,7 @@ def decide(
         [max(s.question.min_confidence, reader.least_confidence) for s in batch.segments]
     )
 
-    roles = np.array([mention.role.value for mention in mentions])
+    roles = np.fromiter([mention.role for mention in mentions], int, len(mentions))
     is_target = np.arange(len(batch)) < batch.spread(
         [first + s.target_count for s, first in zip(batch.segments, batch.firsts, strict=True)]
     )

@@ -221,9 +221,7 @@ class Inventory:
         return replace(self, version=version, aliases=aliases, **columns)
 
     def senses(self, lemma: str, pos: str | None = None) -> list[int]:
-        if lemma not in self.lemma_to_rows:
-            return []
-        rows, parts = self.lemma_to_rows[lemma], self.parts_of_speech
+        rows, parts = self.lemma_to_rows.rows(lemma), self.parts_of_speech
         return rows if pos is None else [row for row in rows if parts[row] == pos]
 
     def citation(self, row: int) -> str:
@@ -235,7 +233,7 @@ class Inventory:
         synset = self.synsets[row]
         if self.dictionary or self.is_own(row):
             return synset
-        head = self.synset_to_rows[synset][0]
+        head = self.synset_to_rows.rows(synset)[0]
         lemma, kind = self.lemmas[head], synset[-1]
         return f"{lemma}.{kind}.{self._number_in_name(head, kind):02}"
 

@@ -14,6 +14,7 @@ from metasense.store.senses.wordnet import (
     MARKER,
     POS_OF_KEY_TYPE,
     damaged,
+    definition_in,
     read_file,
     split_gloss,
 )
@@ -31,14 +32,15 @@ class _SortedLines:
         self._breaks = [*breaks, len(content)]
         self._landmarks = [content[at + 1 : content.find(b"\n", at + 1)][:99] for at in breaks]
 
-    def starting(self, opening: str) -> Iterator[str]:
-        content, wanted = self.content, f"\n{opening}".encode()
+    def starting(self, opening: str) -> list[str]:
+        content, wanted, lines = self.content, f"\n{opening}".encode(), []
         after = bisect_left(self._landmarks, wanted[1:])
-        lo, hi = self._breaks[max(after - 1, 0)], self._breaks[after] + len(wanted)
+        lo, hi = self._breaks[after and after - 1], self._breaks[after] + len(wanted)
         at = content.find(wanted, lo, hi)
         while at >= 0 and content.startswith(wanted, at):
             start, at = at + 1, content.index(b"\n", at + 1)
-            yield content[start:at].decode(errors="replace")
+            lines.append(content[start:at].decode(errors="replace"))
+        return lines
 
 
 def _pos_of(key: str) -> Pos:
@@ -72,6 +74,11 @@ class WordNetLookup:
         """Each as its key, offset, number and count."""
         lines = self._file("index.sense").starting(opening)
         return [fields for fields in map(str.split, lines) if len(fields) == 4]
+
+    def definition(self, key: str) -> str | None:
+        for _, offset, _, _ in self._indexed(f"{key} "):
+            return definition_in(self._synset(_pos_of(key), offset)[1])
+        return None
 
     def article(self, key: str) -> Article | None:
         for _, offset, _, count in self._indexed(f"{key} "):

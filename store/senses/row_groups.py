@@ -1,5 +1,6 @@
 """Rows by name, in two arrays: a list for each of WordNet's names is slow to make, and large."""
 
+from array import array
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -16,12 +17,19 @@ class RowGroups(Mapping[str, list[int]]):
         self._group = dict(zip(names, range(len(names)), strict=True))
         groups = np.fromiter(map(self._group.__getitem__, names), np.int32, len(names))
         sizes = np.bincount(groups + 1, minlength=len(names) + 1)
-        self._bounds = np.cumsum(sizes, dtype=np.int32)
-        self._rows = rows[np.lexsort((*ranks, groups))].astype(np.int32)
+        # A few numbers at a time are far quicker to take from these than from NumPy's arrays.
+        self._bounds = array("i", np.cumsum(sizes, dtype=np.intc).tobytes())
+        self._rows = array("i", rows[np.lexsort((*ranks, groups))].astype(np.intc).tobytes())
+
+    def rows(self, name: str) -> list[int]:
+        """Return the rows under a name, or none if there is no such name."""
+        if (group := self._group.get(name)) is None:
+            return []
+        return self._rows[self._bounds[group] : self._bounds[group + 1]].tolist()
 
     def __getitem__(self, name: str) -> list[int]:
-        group, bound = self._group[name], self._bounds.item
-        rows: list[int] = self._rows[bound(group) : bound(group + 1)].tolist()
+        if not (rows := self.rows(name)):
+            raise KeyError(name)
         return rows
 
     def __contains__(self, name: Any) -> bool:

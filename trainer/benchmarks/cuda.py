@@ -74,7 +74,8 @@ def _tuning_step(documents: Sequence[Document], device: str) -> np.ndarray:
     shard = [corpus_sample(document, 0, encoder.lexicon) for document in documents]
     windows = make_windows([shard], encoder, [Teacher(reader, encoder)], settings)
     with tempfile.TemporaryDirectory() as folder:
-        tuned = tune(encoder.cache, windows, store.space, reader, settings, 0, device, Path(folder))
+        senses = store.space.vectors[:][None]
+        tuned = tune(encoder.cache, windows, senses, reader, settings, 0, device, Path(folder))
     return np.asarray(tuned.context_head.projection - reader.context_head.projection)
 
 

@@ -1,7 +1,6 @@
 """All that a reader is trained on, in shards that are encoded and cached together."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
@@ -12,7 +11,6 @@ from random import Random
 from metasense.store.io.raganato import Document
 from metasense.store.lang.lexicon import Lexicon
 from metasense.store.pipeline.encode import Contexts
-from metasense.store.pipeline.heads import WordClass
 from metasense.trainer.data.annotations import (
     is_development,
     labelled_sample,
@@ -26,11 +24,8 @@ from metasense.trainer.data.parsing import Parser
 from metasense.trainer.data.samples import (
     Origin,
     Sample,
-    clause_opening_with,
     corpus_sample,
     example_samples,
-    excerpt,
-    renamed,
     sentences_of,
     variant,
 )
@@ -43,13 +38,11 @@ _CHARACTERS_IN_A_SHARD = 12_000
 _VARIANT_EVERY = 2
 #: One file of written sentences in so many is held back, with all that it has of its words.
 _WRITTEN_FILE_EVERY = 40
-_LETTERS_IN_A_BRAND = range(4, 9)
-_LONGEST_RENAMED = 130
 
 Shard = list[Sample]
 
 
-def _sharded(samples: Iterable[Sample], random: Random) -> Iterator[Shard]:
+def sharded(samples: Iterable[Sample], random: Random) -> Iterator[Shard]:
     shard: Shard = []
     size, order = 0, list(samples)
     random.shuffle(order)
@@ -77,10 +70,10 @@ class TrainingSet:
         written, unseen = list[Shard](), list[Shard]()
         for at, path in enumerate(written_files()):
             is_held_back = at % _WRITTEN_FILE_EVERY == _WRITTEN_FILE_EVERY // 4
-            shards = _sharded(written_samples(path, lexicon), Random(0))
+            shards = sharded(written_samples(path, lexicon), Random(0))
             (unseen if is_held_back else written).extend(shards)
         training, development = (
-            list(_sharded((labelled_sample(one, lexicon) for one in some), Random(0)))
+            list(sharded((labelled_sample(one, lexicon) for one in some), Random(0)))
             for some in (filterfalse(is_development, documents), filter(is_development, documents))
         )
         added = {Origin.WRITTEN: written, Origin.LABELLED: training}
@@ -93,6 +86,10 @@ class TrainingSet:
             for origin, shards in self.shards.items()
             for shard in shards[: ceil(shares.get(origin, 0) * len(shards))]
         ]
+
+
+def fold_of(shard: Shard, folds: int) -> int:
+    return stable_hash(shard[0].text) % folds
 
 
 def is_among(shard: Shard, shards: Iterable[Shard]) -> bool:
@@ -129,56 +126,6 @@ def tagged_uses(
         [use for part in parts for use in part.items],
         Contexts.join([part.contexts for part in parts]),
     )
-
-
-def unfit_shards(training_set: TrainingSet) -> list[Shard]:
-    """Return the labelled sentences that hold a word which no sense fits."""
-    samples = (one for shard in training_set.take({Origin.LABELLED: 1}) for one in shard)
-    useful = (one for one in samples if any(label.unfit for label in one.labels))
-    sentences = (sentence for sample in useful for sentence in sentences_of(sample))
-    unfit = (one for one in sentences if any(label.unfit for label in one.labels))
-    return list(_sharded(unfit, Random(0)))
-
-
-def fragments(shards: Sequence[Shard], words: int, most: int) -> list[Shard]:
-    """Runs of so many words from the shards' documents. As queries do, each begins and ends with
-    a content word, and is in lower case."""
-    found = []
-    for sample in (one for shard in shards for one in shard if one.origin is Origin.CORPUS):
-        tagged = [label for label in sample.labels if label.gold]
-        ends = {label.end for label in tagged}
-        pattern = re.compile(rf"[a-z]+(?: [a-z]+){{{words - 1}}}\b")
-        runs = (pattern.match(sample.text, label.start) for label in tagged)
-        parts = (excerpt(sample, *run.span()) for run in runs if run and run.end() in ends)
-        found += [part for part in parts if any(label.gold for label in part.labels)]
-    return list(_sharded(found[:: 1 + len(found) // most], Random(0)))
-
-
-def brand_names(training_set: TrainingSet, lexicon: Lexicon, count: int) -> list[Shard]:
-    """Sentences whose name is made a common noun, as so many products' and firms' are.
-
-    A capital says nothing of the first word, so as many more open with such a name or with a noun.
-    """
-    inventory, random = lexicon.inventory, Random(0)
-    samples = [one for shard in training_set.take({"modern": 1, "corpus": 1}) for one in shard]
-    labels = (label for sample in samples for label in sample.labels)
-    used = {inventory.lemmas[w.gold[0]] for w in labels if w.gold and w.word_class == "noun"}
-    nouns = sorted(noun for noun in used if noun.isalpha() and len(noun) in _LETTERS_IN_A_BRAND)
-    sentences = [one for sample in samples if nouns for one in sentences_of(sample)]
-
-    def some(candidates: Iterable[Sample | None], most: int) -> list[Sample]:
-        short = [one for one in candidates if one and len(one.text) < _LONGEST_RENAMED]
-        return random.sample(short, min(most, len(short)))
-
-    def branded(originals: Iterable[Sample | None]) -> Iterator[Sample | None]:
-        return (one and renamed(one, random.choice(nouns).title()) for one in originals)
-
-    named, plain = (
-        [clause_opening_with(one, kind) for one in sentences]
-        for kind in (WordClass.NAME, WordClass.NOUN)
-    )
-    found = some(branded(sentences), count) + some(branded(named), count // 2)
-    return list(_sharded(found + some(plain, count // 2), random))
 
 
 def rare_uses(data: TrainingData, encoder: CorpusEncoder) -> Uses:
@@ -223,8 +170,8 @@ def make_training_set(
     samples += [sample for sample in variants if sample.labels]
     return TrainingSet(
         {
-            origin: list(_sharded((one for one in samples if one.origin is origin), Random(0)))
+            origin: list(sharded((one for one in samples if one.origin is origin), Random(0)))
             for origin in Origin
         },
-        list(_sharded(held_back, random)),
+        list(sharded(held_back, random)),
     )

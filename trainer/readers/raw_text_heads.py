@@ -70,7 +70,10 @@ def fit_class_head(
 
 
 def _is_joined(phrase: Phrase, sample: Sample, has_particle: bool) -> bool | None:
-    """None where the sample does not say. Only a parser marks a split verb's particle."""
+    """Return None where the sample does not say, as SemCor does not of a split verb."""
+    if sample.origin is Origin.WRITTEN:
+        meant = sample.labels[0]
+        return meant.gold[0] in phrase.rows if phrase.spans[0][0] == meant.start else None
     marked = (phrase.spans[0][0], phrase.spans[-1][1]) in sample.joined
     if sample.origin is Origin.MODERN:
         # To a parser, the "back" of "come back" is an adverb, which does not say either way.
@@ -86,6 +89,8 @@ class _LookedUp:
     joined: list[bool | None]
 
     def counts(self, inventory: Inventory) -> Counter[tuple[str, bool | None]]:
+        if self.sample.origin is Origin.WRITTEN:  # These show rare senses as often as common ones.
+            return Counter()
         pairs = zip(self.segment.phrases, self.joined, strict=True)
         return Counter(
             (inventory.lemmas[p.rows[0]], is_one) for p, is_one in pairs if len(p.spans) == 1
@@ -115,7 +120,8 @@ def fit_phrase_head(
         pairs = zip(segment.phrases, have_particles(Batch([segment], lexicon)), strict=True)
         return _LookedUp(sample, segment, [_is_joined(p, sample, is_verb) for p, is_verb in pairs])
 
-    useful = (shard for shard in counted if shard[0].origin in (Origin.CORPUS, Origin.MODERN))
+    origins = Origin.CORPUS, Origin.MODERN, Origin.WRITTEN
+    useful = (shard for shard in counted if shard[0].origin in origins)
     counts: Counter[tuple[str, bool | None]] = Counter()
     encoded = []
     for shard in useful:

@@ -83,7 +83,7 @@ def train_reader(
         for named in recipe.tuning.teachers
     ]
     tuned = reader_stages.tuned_encoder(
-        recipe, space, data, training_set, lexicon, teachers, device
+        recipe, space.vectors[:][None], training_set, lexicon, teachers, device
     )
     cache = open_encoder(tuned.encoder, device)
     encoder = CorpusEncoder(cache, recipe.encoder.reading, lexicon, tuned.standardiser)

@@ -7,6 +7,9 @@ import shutil
 from collections.abc import Sequence
 from functools import partial
 
+import numpy as np
+
+from metasense.store.encoder.own_weights import NO_WEIGHTS
 from metasense.store.encoder.spec import EncoderSpec
 from metasense.store.errors import ResourceError
 from metasense.store.format.storage import read_store
@@ -19,18 +22,22 @@ from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.encoding_cache import open_encoder
 from metasense.trainer.data.glosses import gloss_samples
+from metasense.trainer.data.hard_cases import (
+    brand_names,
+    capitalised_words,
+    fragments,
+    split_verbs,
+    unfit_shards,
+)
 from metasense.trainer.data.inputs import teacher_path
 from metasense.trainer.data.loading import Places, TrainingData
 from metasense.trainer.data.masc import read_masc
 from metasense.trainer.data.parsing import Parser
 from metasense.trainer.data.training_set import (
     TrainingSet,
-    brand_names,
-    fragments,
     make_training_set,
     rare_uses,
     tagged_uses,
-    unfit_shards,
 )
 from metasense.trainer.data.uses import corpus_uses
 from metasense.trainer.readers.assembly import CalibrationUses, assemble_reader, calibrate
@@ -93,34 +100,37 @@ def open_teacher(
 
 def tuned_encoder(
     recipe: ReaderRecipe,
-    space: SenseSpace,
-    data: TrainingData,
+    senses: np.ndarray,
     training_set: TrainingSet,
     lexicon: Lexicon,
     teachers: Sequence[Teacher],
     device: str,
+    earlier: Reader | None = None,
 ) -> Tuned:
-    """Tune the published encoder. The result stays in the cache."""
+    """Tune the published encoder, or go on from an `earlier` reader's. The result is cached.
+
+    `senses` has the sense vectors of each fold of the samples.
+    """
     encoder, settings = recipe.encoder, recipe.tuning
-    spec = EncoderSpec(encoder.name, encoder.revision, encoder.layers)
-    untuned, first = open_encoder(spec, device), teachers[0].reader
-    if not settings.top_layers and first.encoder == untuned.encoder.spec:
+    own, first = earlier.encoder.own if earlier else NO_WEIGHTS, earlier or teachers[0].reader
+    untuned = open_encoder(EncoderSpec(encoder.name, encoder.revision, encoder.layers, own), device)
+    if not (settings.top_layers or earlier) and first.encoder == untuned.encoder.spec:
         return Tuned(first.encoder, first.standardiser, first.context_head)
     shards = training_set.take(settings.lessons.model_dump())
     inputs = [
         recipe.model_dump(mode="json", include={"seed", "encoder"}),
         settings.model_dump(mode="json", exclude={"lessons"}),
-        [sample.text for shard in shards for sample in shard],
-        [space.id, list(space.sources), data.hashes, untuned.encoder.identity],
+        [(one.text, [label.gold for label in one.labels]) for shard in shards for one in shard],
+        [hashlib.sha256(senses.tobytes()).hexdigest(), untuned.encoder.identity],
         [teacher.encoder.cache.encoder.identity for teacher in teachers],
     ]
     digest = hashlib.sha256(json.dumps(inputs).encode()).hexdigest()[:16]
     result = cache_folder() / "tuned" / f"{digest}.bin"
     if (tuned := Tuned.read(result, untuned.encoder.spec)) is None:
         student = CorpusEncoder(untuned, encoder.reading, lexicon)
-        windows = make_windows(shards, student, teachers, settings)
+        windows = make_windows(shards, student, teachers, settings, len(senses))
         checkpoints = cache_folder() / "checkpoints" / digest
-        tuned = tune(untuned, windows, space, first, settings, recipe.seed, device, checkpoints)
+        tuned = tune(untuned, windows, senses, first, settings, recipe.seed, device, checkpoints)
         tuned.save(result)
         shutil.rmtree(checkpoints, ignore_errors=True)
     return tuned
@@ -161,7 +171,9 @@ def fit_reader(
     calibration = calibrate(scorer, uses, data, encoder, recipe.corpus, recipe.seed)
     shards = training_set.take(shares.model_dump())
     shards += brand_names(training_set, encoder.lexicon, int(_BRANDS * shares.variants))
-    counted = training_set.take(shares.model_dump() | {"corpus": 1.0})
+    verbs = split_verbs(training_set, encoder.lexicon)
+    shards += capitalised_words(training_set) + verbs
+    counted = training_set.take(shares.model_dump() | {"corpus": 1.0}) + verbs
     spelling = recipe.reader.spelling
     return assemble_reader(
         scorer, calibration, encoder, shards, counted, recipe.seed, with_spelling=spelling

@@ -2,12 +2,14 @@
 
     python -m metasense.trainer.training.refining --start FOLDER --out FOLDER --data FOLDER
 
-It moves the sense vectors, adds today's counts to each reader's prior, and calibrates the readers
-again. No encoder is trained. Encodings are cached, so after a kill it goes on where it was.
+It moves the sense vectors, adds today's counts to each reader's prior, tunes the readers that have
+a file in `recipes/second-round`, and fits their heads again. After a kill it goes on where it was.
 """
 
 import argparse
 import logging
+import tomllib
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,98 +21,97 @@ from metasense.store.format.contents import Store
 from metasense.store.format.modern import with_modern_senses, write_supplement
 from metasense.store.format.storage import MODELS, bundled_reader, read_store, write_store
 from metasense.store.io.files import check_apart, files_in
+from metasense.store.io.text_files import read_text
 from metasense.store.lang.lexicon import Lexicon
 from metasense.store.pipeline.reader import Reader, TranslationSettings
-from metasense.store.pipeline.scorer import Scorer
 from metasense.store.senses.space import SenseSpace
 from metasense.store.senses.vectors import SenseVectors
 from metasense.trainer.data.annotations import labelled_documents
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.loading import Places, TrainingData, load_data
-from metasense.trainer.data.samples import Origin
-from metasense.trainer.data.training_set import TrainingSet, make_training_set, tagged_uses
+from metasense.trainer.data.training_set import TrainingSet
 from metasense.trainer.evaluation.bias import bias_table
 from metasense.trainer.glossary.supplement import modern_senses
 from metasense.trainer.readers.assembly import calibrate
-from metasense.trainer.recipe import ReaderRecipe, read_recipe
-from metasense.trainer.training.reader_stages import calibration_uses
+from metasense.trainer.recipe import PACKAGED, ReaderRecipe, checked_recipe
+from metasense.trainer.training.reader_stages import (
+    calibration_uses,
+    fit_reader,
+    training_set_of,
+    tuned_encoder,
+)
 from metasense.trainer.training.stages import with_scores
-from metasense.trainer.tuning.sense_vectors import Evidence, moved_vectors
+from metasense.trainer.tuning.refined_space import RefinedSpace, counted, refine_space
+from metasense.trainer.tuning.windows import Teacher
 
-#: A sense that is labelled n times gains this much of log(1 + n / 0.7) in its logit.
-_COUNT_WEIGHT = 0.4
 _RECORD = {"second_round": "Fitted to the model-made uses in trainer/annotations."}
 
 
-@dataclass(frozen=True)
-class _Refined:
-    """Both spaces hold the modern senses. `trial` has not seen the held-back sentences."""
-
-    trial: SenseSpace
-    final: SenseSpace
-    #: For each of WordNet's senses, what its count adds to its prior.
-    gains: np.ndarray
+def _changes(name: str) -> Path:
+    """Return the file of a reader that the second round tunes, whether or not there is one."""
+    return PACKAGED / "second-round" / f"{name}.toml"
 
 
 def _recipe(name: str) -> ReaderRecipe:
-    recipe = read_recipe(name)
+    values = tomllib.loads(read_text(PACKAGED / f"{name}.toml"))
+    if (path := _changes(name)).exists():
+        for table, settings in tomllib.loads(read_text(path)).items():
+            values[table] |= settings
+    recipe = checked_recipe(values, str(path))
     assert isinstance(recipe, ReaderRecipe)
     return recipe
 
 
-def _counted(reader: Reader, gains: np.ndarray, space: SenseSpace) -> Reader:
-    head = replace(reader.context_head, prior=reader.context_head.prior + gains)
-    return replace(reader, context_head=head).extended(space.inventory, len(gains))
+@dataclass(frozen=True)
+class _Round:
+    first: Mapping[str, Reader]
+    refined: RefinedSpace
+    data: TrainingData
+    samples: TrainingSet
+    device: str
 
+    def _encoder(self, reader: Reader) -> CorpusEncoder:
+        return CorpusEncoder.of(reader, self.refined.trial.inventory, self.device)
 
-def _refine_space(space: SenseSpace, base: Reader, data: TrainingSet, device: str) -> _Refined:
-    labelled, known = data.take({Origin.LABELLED: 1}), base.known_senses
-    gold = [w.gold[0] for shard in labelled for one in shard for w in one.labels if w.gold]
-    counts = np.bincount(gold, minlength=len(space.inventory))
-    gains = (_COUNT_WEIGHT * np.log1p(counts / 0.7)).astype(np.float32)
-    # A modern sense's prior follows its word's commonest, so its weight takes up the difference.
-    reader = _counted(base, gains[:known], space)
-    wanted = base.extended(space.inventory, known).context_head.prior + gains
-    factors = np.exp(wanted - reader.context_head.prior).tolist()
-    taught = {
-        space.inventory.keys[row]: replace(sense, weight=round(sense.weight * factors[row], 4))
-        for row, sense in space.taught_by_row.items()
-    }
-    scorer = reader.scorer(space := replace(space, taught=taught))
-    encoder = CorpusEncoder.of(base, space.inventory, device)
-    unseen = [shard for shard in data.held_back if shard[0].origin is Origin.WRITTEN]
-    sets = [Evidence.of_taught(scorer)] + [
-        Evidence.of(tagged_uses(shards, encoder, "Reading our uses"), encoder.lexicon, scorer)
-        for shards in (labelled, data.take({Origin.WRITTEN: 1}), unseen)
-    ]
-
-    def fitted(some: list[Evidence]) -> SenseSpace:
-        old, vectors = space.vectors, moved_vectors(scorer, some)
-        rows = np.unique(np.concatenate([one.candidates.rows for one in some]))
-        values = old.values.copy()
-        values[rows] = SenseVectors(values[:0], old.levels).extended(vectors[rows]).values
-        return replace(space, vectors=replace(old, values=values))
-
-    return _Refined(fitted(sets[:-1]), fitted(sets), gains[:known])
-
-
-def _refine_reader(
-    name: str, old: Reader, refined: _Refined, data: TrainingData, own: TrainingSet, device: str
-) -> Reader:
-    recipe, space, known = _recipe(name), refined.trial, old.known_senses
-    reader = _counted(old, refined.gains, space)
-    reader = replace(reader, about={**old.about, **_RECORD}, translation=TranslationSettings())
-    encoder = CorpusEncoder.of(reader, space.inventory, device)
-    if recipe.reader.spelling:  # The reader of other languages is calibrated by its settings.
-        uses = calibration_uses(recipe, data, own, encoder)
-        found = calibrate(reader.scorer(space), uses, data, encoder, recipe.corpus, recipe.seed)
-        head = found.applied(Scorer(space, reader.context_head)).context_head
-        reader = replace(
-            reader, context_head=head, wic_head=found.wic_head, absence_head=found.absence_head
+    def _tuned(self, recipe: ReaderRecipe, reader: Reader) -> Reader:
+        """Tune the encoder further. The heads for raw text then no longer fit it."""
+        firsts = (self.first[str(name)] for name in recipe.tuning.teachers)
+        teachers = [Teacher(one, self._encoder(one)) for one in firsts]
+        start = replace(reader, context_head=reader.scorer(self.refined.trial).context_head)
+        senses, lexicon = self.refined.unseen_by_fold, teachers[0].encoder.lexicon
+        tuned = tuned_encoder(recipe, senses, self.samples, lexicon, teachers, self.device, start)
+        head = replace(tuned.context_head, prior=reader.context_head.prior)
+        return replace(
+            reader, encoder=tuned.encoder, standardiser=tuned.standardiser, context_head=head
         )
-    reader = with_scores(refined.final, reader, recipe.corpus, data, encoder)
-    return reader.for_senses(np.arange(known))
+
+    def _calibrated(self, recipe: ReaderRecipe, reader: Reader, encoder: CorpusEncoder) -> Reader:
+        scorer, data = reader.scorer(self.refined.trial), self.data
+        uses = calibration_uses(recipe, data, self.samples, encoder)
+        found = calibrate(scorer, uses, data, encoder, recipe.corpus, recipe.seed)
+        return replace(
+            reader,
+            context_head=found.applied(scorer).context_head,
+            wic_head=found.wic_head,
+            absence_head=found.absence_head,
+        )
+
+    def reader(self, name: str) -> Reader:
+        recipe, space, old = _recipe(name), self.refined.trial, self.first[name]
+        reader = counted(old, self.refined.gains, space)
+        if _changes(name).exists():
+            reader = self._tuned(recipe, reader)
+        encoder = self._encoder(reader)
+        if reader.encoder != old.encoder:
+            reader = fit_reader(recipe, reader.scorer(space), self.data, self.samples, encoder)
+        elif recipe.reader.spelling:  # The reader of other languages is calibrated by its settings.
+            reader = self._calibrated(recipe, reader, encoder)
+        reader = reader.for_senses(np.arange(old.known_senses))
+        reader = replace(reader, about={**old.about, **_RECORD}, translation=TranslationSettings())
+        whole = reader.extended(space.inventory, old.known_senses)
+        scored = with_scores(self.refined.final, whole, recipe.corpus, self.data, encoder)
+        return replace(reader, about=scored.about)
 
 
 def _write_space(
@@ -139,14 +140,15 @@ def refine(start: Path, out: Path, places: Places, names: list[str], device: str
     modern = modern_senses(base, device)
     space = with_modern_senses(base, modern).space
     data, lexicon = load_data(recipe.corpus, places), Lexicon(space.inventory)
-    own = make_training_set(data, lexicon, recipe.corpus.hold_back_every, examples=True)
+    own, _ = training_set_of(recipe, data, places, lexicon)
     documents = labelled_documents(Datasets(places.data).masc(), places.docs)
     own = own.with_annotations(documents, lexicon)
 
-    refined = _refine_space(space, readers["base"], own, device)
+    refined = refine_space(space, readers["base"], own, device)
     _write_space(refined.final, first, modern, data, out)
+    second = _Round(readers, refined, data, own, device)
     for name in names:
-        reader = _refine_reader(name, readers[name], refined, data, own, device)
+        reader = second.reader(name)
         write_store(Store(first.space, {name: reader}), out / f"{name}.h5", with_space=False)
 
 

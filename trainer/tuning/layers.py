@@ -17,7 +17,7 @@ _LIKE_BERT = frozenset({"bert", "roberta", "xlm-roberta"})
 
 
 class _Adapted(nn.Module):
-    """A frozen linear layer plus a low-rank change, which starts at zero."""
+    """A frozen linear layer plus a low-rank change."""
 
     def __init__(self, frozen: nn.Linear, rank: int) -> None:
         super().__init__()
@@ -25,6 +25,12 @@ class _Adapted(nn.Module):
         self.down = nn.Linear(frozen.in_features, rank, bias=False)
         self.up = nn.Linear(rank, frozen.out_features, bias=False)
         nn.init.zeros_(self.up.weight)
+
+    @torch.no_grad()
+    def go_on_from(self, up: np.ndarray, down: np.ndarray) -> None:
+        """Take an earlier change out of the frozen layer, to train it further."""
+        self.up.weight.data, self.down.weight.data = (torch.tensor(a).float() for a in (up, down))
+        self.frozen.weight -= self.up.weight @ self.down.weight
 
     def forward(self, states: torch.Tensor) -> Any:
         return self.frozen(states) + self.up(self.down(states))
@@ -49,13 +55,17 @@ class TopLayers(nn.Module):
         if model.config.model_type not in _LIKE_BERT:
             raise ResourceError(f"{spec.name} cannot be tuned. Use a BERT or a RoBERTa.")
         self._spec, self._first, self._rank = spec, first, rank
-        self.layers = model.encoder.layer[first:last]
+        del model.encoder.layer[last:]
+        self.layers = model.encoder.layer[first:]
         self._whole = None if rank or first == last else dict(model.named_parameters())
-        for layer in self.layers if rank else ():
+        for at, layer in enumerate(self.layers if rank else (), first):
             layer.requires_grad_(False)
             for name, module in list(layer.named_modules()):
                 if rank and isinstance(module, nn.Linear):
-                    layer.set_submodule(name, _Adapted(module.to(frozen_type), rank))
+                    layer.set_submodule(name, adapted := _Adapted(module, rank))
+                    if earlier := spec.own.change(f"encoder.layer.{at}.{name}.weight"):
+                        adapted.go_on_from(*earlier)
+                    module.to(frozen_type)
         for module in self.layers.modules():
             if isinstance(module, nn.Dropout):
                 # A run of an epoch or two does not overfit, and on a CPU dropout is slow.
@@ -69,19 +79,19 @@ class TopLayers(nn.Module):
     def own_weights(self) -> OwnWeights:
         if self._whole is not None:
             return self._whole_encoder(self._whole)
-        return OwnWeights(
-            {
-                f"encoder.layer.{at}.{name}.weight/{part}": _array(linear.weight).astype(np.float16)
-                for at, layer in enumerate(self.layers, self._first)
-                for name, module in layer.named_modules()
-                if isinstance(module, _Adapted)
-                for part, linear in (("up", module.up), ("down", module.down))
-            }
-        )
+        changes = {
+            f"encoder.layer.{at}.{name}.weight/{part}": _array(linear.weight).astype(np.float16)
+            for at, layer in enumerate(self.layers, self._first)
+            for name, module in layer.named_modules()
+            if isinstance(module, _Adapted)
+            for part, linear in (("up", module.up), ("down", module.down))
+        }
+        return OwnWeights({**self._spec.own.arrays, **changes})
 
     def _whole_encoder(self, parameters: dict[str, nn.Parameter]) -> OwnWeights:
         name, revision = self._spec.name, self._spec.revision
-        config = hub.encoder_config(name, revision)
+        depth = self._first + len(self.layers)
+        config = hub.encoder_config(name, revision) | {"num_hidden_layers": depth}
         config.pop("_name_or_path", None)
         arrays = {
             "config.json": _bytes(json.dumps(config).encode()),

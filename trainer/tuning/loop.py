@@ -20,7 +20,6 @@ from metasense.store.io.files import read_cached, write_cached
 from metasense.store.pipeline.encode import Contexts, averaging
 from metasense.store.pipeline.heads import ContextHead, Standardiser
 from metasense.store.pipeline.reader import Reader
-from metasense.store.senses.space import SenseSpace
 from metasense.trainer.data.corpus_encoder import fit_standardiser
 from metasense.trainer.data.encoding_cache import CachedEncoder
 from metasense.trainer.data.parsing import has_bfloat16
@@ -137,13 +136,14 @@ def _prepared(
 def tune(
     untuned: CachedEncoder,
     windows: Sequence[TrainingWindow],
-    space: SenseSpace,
-    teacher: Reader,
+    senses: np.ndarray,
+    reader: Reader,
     settings: TuningSettings,
     seed: int,
     device: str,
     checkpoints: Path,
 ) -> Tuned:
+    """`senses` has each fold's sense vectors. `reader` gives the prior and the temperature."""
     spec = untuned.encoder.spec
     first, last = _layer_range(spec, settings)
     epochs = [
@@ -152,14 +152,14 @@ def tune(
     ]
     steps = max(1, round(settings.epochs * len(epochs[0])))
     batches = [batch for epoch in epochs for batch in epoch][:steps]
-    standardiser, start = teacher.standardiser, teacher.context_head
-    if teacher.encoder != spec:
+    standardiser, start = reader.standardiser, reader.context_head
+    if reader.encoder != spec:
         standardiser, start = _start(untuned, epochs[0][:_BATCHES_FOR_THE_START], start)
 
     torch.manual_seed(seed)
     half = has_bfloat16(device)
     layers = TopLayers(spec, first, last, settings.rank, torch.bfloat16 if half else torch.float32)
-    student = Student(layers, standardiser, start, space.vectors[:], settings).to(device).train()
+    student = Student(layers, standardiser, start, senses, settings).to(device).train()
     tuned = [parameter for parameter in layers.parameters() if parameter.requires_grad]
     small = [student.log_temperature, *student.class_head.parameters()]
     optimiser = torch.optim.AdamW(

@@ -35,6 +35,7 @@ class Batch:
     weights: torch.Tensor
     #: and these one for each of their candidates.
     owners: torch.Tensor
+    folds: torch.Tensor
     rows: torch.Tensor
     cues: torch.Tensor
     right: torch.Tensor
@@ -65,6 +66,7 @@ class Batch:
             [e.classes for e in windows],
             [e.weights for e in windows],
             [e.candidates.owners + first for e, first in zip(windows, firsts, strict=True)],
+            [np.full(len(e.right), e.fold) for e in windows],
             [e.candidates.rows for e in windows],
             [e.candidates.cues for e in windows],
             [e.right for e in windows],
@@ -89,7 +91,10 @@ class Student(nn.Module):
         senses: np.ndarray,
         settings: TuningSettings,
     ) -> None:
-        """`start` has the teacher's temperature, cues and prior, and a first projection."""
+        """`start` has the teacher's temperature, cues and prior, and a first projection.
+
+        `senses` is (folds, senses, width).
+        """
         super().__init__()
         self.layers = layers
         self._settings, self._start = settings, start
@@ -110,7 +115,7 @@ class Student(nn.Module):
             word, sentence = functional.normalize((contexts - self.mean) / self.deviation, dim=2)
             queries = torch.cat([word, sentence], dim=1) @ self.projection
         queries, settings = functional.normalize(queries.float()), self._settings
-        senses = self.senses[batch.rows]
+        senses = self.senses[batch.folds, batch.rows].float()
         ours = self._posterior(batch, senses, queries, self.log_temperature.exp())
         theirs = self._posterior(
             batch, senses, batch.teacher_queries, float(self._start.temperature)

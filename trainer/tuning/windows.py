@@ -15,7 +15,7 @@ from metasense.store.pipeline.heads import COLUMN
 from metasense.store.pipeline.reader import Reader
 from metasense.trainer.data.corpus_encoder import CorpusEncoder
 from metasense.trainer.data.samples import Label, Sample
-from metasense.trainer.data.training_set import Shard, is_among
+from metasense.trainer.data.training_set import Shard, fold_of, is_among
 from metasense.trainer.recipe import TuningSettings
 
 NO_CLASS = -100
@@ -36,6 +36,8 @@ class TrainingWindow:
     #: For each candidate, whether it is a gold sense.
     right: np.ndarray
     is_example: bool
+    #: It is trained against the sense vectors that were fitted without this fold.
+    fold: int
     #: The encoder's, where none of its layers is tuned.
     states: np.ndarray | None = None
 
@@ -78,11 +80,13 @@ def _sample_windows(
     queries: np.ndarray,
     lexicon: Lexicon,
     sense_weights: np.ndarray,
+    fold: int,
 ) -> Iterator[TrainingWindow]:
     is_example = sample.origin.is_example
     for at, (window, own_states) in enumerate(zip(passage.windows, states, strict=False)):
         here, word_ranges, sentence_ranges = passage.ranges_in(at)
-        if not (labels := [sample.labels[index] for index in here.tolist()]):
+        labels = [sample.labels[index] for index in here.tolist()]
+        if not any(label.word_class for label in labels):
             continue
         forms = [prose.spelling(label.start, label.end) for label in labels]
         rows = [_candidate_rows(*pair, lexicon) for pair in zip(labels, forms, strict=True)]
@@ -101,6 +105,7 @@ def _sample_windows(
             Candidates.of(lexicon.inventory, forms, rows),
             np.array(right, bool),
             is_example,
+            fold,
             own_states,
         )
 
@@ -110,6 +115,7 @@ def make_windows(
     student: CorpusEncoder,
     teachers: Sequence[Teacher],
     settings: TuningSettings,
+    folds: int = 1,
 ) -> list[TrainingWindow]:
     """A use weighs its sense's count to a negative power, so that common senses do not rule."""
     corpus = (one for shard in shards for one in shard if not one.origin.is_example)
@@ -133,7 +139,7 @@ def make_windows(
             window
             for sample, prose, passage, own in parts
             for window in _sample_windows(
-                sample, prose, passage, states, own, lexicon, sense_weights
+                sample, prose, passage, states, own, lexicon, sense_weights, fold_of(shard, folds)
             )
         ]
 
