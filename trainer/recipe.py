@@ -169,6 +169,7 @@ class Shares(_Table):
     glosses: Share = 0.0
     written: Share = 0.0
     labelled: Share = 0.0
+    translated: Share = 0.0
 
 
 class PartTeacher(_Table):

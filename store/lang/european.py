@@ -55,6 +55,19 @@ _REFLEXIVE = {
 }
 _UNSTRESSED = str.maketrans("áéíóú", "aeiou")
 _SHORTEST_STEM = 3
+#: Common forms of strong verbs that simplemma takes only for other words.
+_GERMAN_VERBS = {
+    "biss": "beißen",
+    "brach": "brechen",
+    "floss": "fließen",
+    "riss": "reißen",
+    "stand": "stehen",
+    "wog": "wiegen",
+    "fällt": "fallen",
+    "gefällt": "gefallen",
+    "geboten": "bieten",
+    "misst": "messen",
+}
 _GERMAN_PREFIXES = """
     ab an auf aus auseinander bei bekannt bereit dar dazu durch ein entgegen fern fest
     fort frei gegenüber heim her heran herauf heraus herbei herein herum herunter hervor hin hinauf
@@ -93,6 +106,8 @@ class European(Morphology):
                     *self.dictionary_forms(f"{verb}e"),
                 ]
                 bases += [(base, "verb") for base in forms]
+        if self._code == "de" and written in _GERMAN_VERBS:
+            bases.append((_GERMAN_VERBS[written], "verb"))
         if self._code == "de" and written.islower():
             # A German noun has a capital, so one is meant only where nothing else can be.
             others: tuple[Pos, ...] = ("verb", "adj", "adv")

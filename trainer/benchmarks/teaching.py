@@ -5,7 +5,6 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +25,7 @@ from metasense.trainer.evaluation.tables import Table
 from metasense.trainer.glossary.teaching import glossary_store
 
 _TAUGHT, _ASKED, _WORDS = 5, 5, 50
+_FEWEST_ASKED = 2
 #: As in the recipe of the bundled space.
 _HOLD_BACK_EVERY = 10
 
@@ -44,18 +44,24 @@ def _sentences_by_sense(documents: Sequence[Document]) -> dict[_Sense, list[str]
     return {sense: sorted(texts, key=stable_hash) for sense, texts in found.items()}
 
 
-def _pairs(sentences: dict[_Sense, list[str]]) -> Iterator[list[_Sense]]:
-    """A word's commonest sense and its next; of WordNet's, of another supersense and meaning."""
-    by_lemma = defaultdict(list)
+def _pairs(sentences: dict[_Sense, list[str]], taught: tuple[int, int]) -> list[list[_Sense]]:
+    """Pair a word's commonest sense with its next; of WordNet's, of another supersense and meaning.
+
+    Each has so many sentences to be taught by, and some more to be asked about.
+    """
+    by_lemma, pairs = defaultdict(list), []
     for lemma, key in sorted(sentences, key=lambda sense: -len(sentences[sense])):
-        if len(sentences[lemma, key]) > _TAUGHT + 1:
-            by_lemma[lemma].append(key)
+        by_lemma[lemma].append(key)
     for lemma in sorted(by_lemma, key=stable_hash):
         first, *others = by_lemma[lemma]
         kind = supersense(first)
         others = [key for key in others if meaning_of(key) != meaning_of(first)]
         if apart := [key for key in others if kind is None or supersense(key) != kind]:
-            yield [(lemma, first), (lemma, apart[0])]
+            pair = [(lemma, first), (lemma, apart[0])]
+            spare = (len(sentences[one]) - n for one, n in zip(pair, taught, strict=True))
+            if min(spare) >= _FEWEST_ASKED:
+                pairs.append(pair)
+    return pairs[:_WORDS]
 
 
 def _title(key: str, wordnet: WordNet) -> str:
@@ -87,35 +93,49 @@ class _Trial:
             write_store(glossary_store(glossary, self.base, self.device, with_base=False), out)
             return self.client_of(out)
 
-    def answers(self, client: Client, senses: Iterable[_Sense]) -> Iterator[tuple[bool, float]]:
-        """For new sentences of each sense, yield whether it is chosen, and the confidence."""
+    def answers(
+        self, client: Client, senses: Iterable[_Sense], taught: int
+    ) -> Iterator[tuple[bool, float]]:
+        """For each sense's sentences after those taught, yield if it is chosen, and how surely."""
         for sense in senses:
-            for marked in self.sentences[sense][_TAUGHT : _TAUGHT + _ASKED]:
+            for marked in self.sentences[sense][taught : taught + _ASKED]:
                 text, span = unmarked(marked)
                 target = dict(zip(("start", "end"), span or (), strict=True))
                 found = client.disambiguate({"text": text, "targets": [target]})[0]["sense"] or {}
                 yield found.get("key") == f"term-{sense[1]}", found.get("confidence", 0)
 
-    def percent_right(self, client: Client, senses: Iterable[_Sense]) -> float | None:
-        return percent(np.array([right for right, _ in self.answers(client, senses)]))
+
+def _share(hits: Iterable[bool]) -> str:
+    found = np.fromiter(hits, bool)
+    return f"{percent(found)} of {len(found)}"
 
 
-def _figures(trial: _Trial, pairs: Sequence[list[_Sense]], wordnet: WordNet) -> dict[str, object]:
-    senses = [sense for pair in pairs for sense in pair]
-    has_titles = all(key in wordnet.inventory.key_to_row for _, key in senses)
-    titles = {sense: _title(sense[1], wordnet) if has_titles else sense[0] for sense in senses}
-    # A word's commoner sense and its rarer one take turns at being the one that is taught.
-    own, others = ([pair[(at + n) % 2] for at, pair in enumerate(pairs)] for n in (0, 1))
-    alone = trial.taught({sense: titles[sense] for sense in own}, _TAUGHT)
-    taken = [confidence >= 0.5 for _, confidence in trial.answers(alone, others)]
+def _figures(trial: _Trial, wordnet: WordNet) -> dict[str, object]:
+    has_titles = all(key in wordnet.inventory.key_to_row for _, key in trial.sentences)
+
+    def store_of(senses: Iterable[_Sense], examples: int) -> Client:
+        titles = {s: _title(s[1], wordnet) if has_titles else s[0] for s in senses}
+        return trial.taught(titles, examples)
+
+    def told_apart(examples: int) -> str:
+        senses = [sense for pair in _pairs(trial.sentences, (examples, examples)) for sense in pair]
+        answers = trial.answers(store_of(senses, examples), senses, examples)
+        return _share(right for right, _ in answers)
+
+    pairs = _pairs(trial.sentences, (_TAUGHT, 0))
+    # Every second word has its rarer sense taught, where that has sentences enough.
+    both = _pairs(trial.sentences, (_TAUGHT, _TAUGHT))[::2]
+    own, others = zip(*(pair[::-1] if pair in both else pair for pair in pairs), strict=True)
+    alone = store_of(own, _TAUGHT)
     return {
-        "terms": len(senses),
-        "% right, five examples": trial.percent_right(trial.taught(titles, _TAUGHT), senses),
-        "% right, a title alone": (
-            trial.percent_right(trial.taught(titles, 0), senses) if has_titles else None
+        "% right, five examples": told_apart(_TAUGHT),
+        "% right, a title alone": told_apart(0) if has_titles else None,
+        "one sense taught: % of its uses kept": _share(
+            right for right, _ in trial.answers(alone, own, _TAUGHT)
         ),
-        "one sense taught: % of its uses kept": trial.percent_right(alone, own),
-        "% of the other's taken at 0.5 or more": percent(np.array(taken)),
+        "% of the other's taken at 0.5 or more": _share(
+            confidence >= 0.5 for _, confidence in trial.answers(alone, others, 0)
+        ),
     }
 
 
@@ -134,5 +154,5 @@ def bench_teaching(
     base, wordnet, table = read_store(store), read_wordnet(wordnet_path), {}
     for name, documents in corpora.items():
         trial = _Trial(_sentences_by_sense(documents), base, device, client_of)
-        table[name] = _figures(trial, list(islice(_pairs(trial.sentences), _WORDS)), wordnet)
+        table[name] = _figures(trial, wordnet)
     return {"Teaching": table}

@@ -56,11 +56,20 @@ class LabelledUse(NamedTuple):
     label: str
 
 
+def _sentence(key: str, marked: str) -> WrittenSentence:
+    first = next(_MARKED.finditer(marked))
+    return WrittenSentence(key, _MARKED.sub(r"\1", marked), (first.start(), first.end() - 2))
+
+
 def written_sentences(path: Path) -> Iterator[WrittenSentence]:
-    for _, line in read_lines(path):
-        key, marked = line.split("\t")
-        first = next(_MARKED.finditer(marked))
-        yield WrittenSentence(key, _MARKED.sub(r"\1", marked), (first.start(), first.end() - 2))
+    return (_sentence(*line.split("\t")) for _, line in read_lines(path))
+
+
+def translated_sentences(code: str) -> Iterator[tuple[int, WrittenSentence]]:
+    """Each comes with its original's place among the written sentences of its sense, from 1."""
+    for _, line in read_lines(FOLDER / "translated" / f"{code}.tsv"):
+        key, number, marked = line.split("\t")
+        yield int(number), _sentence(key, marked)
 
 
 def written_files() -> list[Path]:

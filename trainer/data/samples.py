@@ -36,11 +36,13 @@ class Origin(StrEnum):
     WRITTEN = "written"
     #: Modern text in which some words have model-labelled senses.
     LABELLED = "labelled"
+    #: A model-written sentence, model-translated into another language.
+    TRANSLATED = "translated"
 
     @property
     def is_example(self) -> bool:
         """Examples show a rare sense as often as a common one, so no prior applies to them."""
-        return self in (Origin.EXAMPLE, Origin.WRITTEN)
+        return self in (Origin.EXAMPLE, Origin.WRITTEN, Origin.TRANSLATED)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +54,8 @@ class Label:
     gold: tuple[int, ...] = ()
     #: The word's senses, if the data says that none of them fits.
     unfit: tuple[int, ...] = ()
+    #: The candidates of a word that is not English.
+    candidates: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +67,8 @@ class Sample:
     group: int = 0
     #: The first and last offset of each phrase that is used as one word.
     joined: Collection[Offsets] = ()
+    #: What a teacher reads in place of a translation.
+    original: "Sample | None" = None
 
 
 def proper_or_common(lexicon: Lexicon, row: int) -> WordClass:

@@ -29,6 +29,7 @@ from metasense.trainer.data.samples import (
     sentences_of,
     variant,
 )
+from metasense.trainer.data.translations import translated_samples
 from metasense.trainer.data.uses import Use, Uses, example_uses, stable_hash
 from metasense.trainer.data.wic_data import fingerprint, read_pairs
 
@@ -66,7 +67,7 @@ class TrainingSet:
     modern_development: Sequence[Shard] = ()
 
     def with_annotations(self, documents: Sequence[Document], lexicon: Lexicon) -> "TrainingSet":
-        """Add our written sentences, commonest words first, and these labelled documents."""
+        """Add our sentences, of the commonest words first, and these labelled documents."""
         written, unseen = list[Shard](), list[Shard]()
         for at, path in enumerate(written_files()):
             is_held_back = at % _WRITTEN_FILE_EVERY == _WRITTEN_FILE_EVERY // 4
@@ -76,7 +77,8 @@ class TrainingSet:
             list(sharded((labelled_sample(one, lexicon) for one in some), Random(0)))
             for some in (filterfalse(is_development, documents), filter(is_development, documents))
         )
-        added = {Origin.WRITTEN: written, Origin.LABELLED: training}
+        translated = list(sharded(translated_samples(lexicon), Random(0)))
+        added = {Origin.WRITTEN: written, Origin.LABELLED: training, Origin.TRANSLATED: translated}
         return TrainingSet({**self.shards, **added}, [*self.held_back, *unseen], development)
 
     def take(self, shares: Mapping[str, float]) -> list[Shard]:

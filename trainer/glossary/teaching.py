@@ -31,11 +31,12 @@ from metasense.trainer.data.rows import unmarked
 from metasense.trainer.glossary.entries import Entry, read_glossary
 from metasense.trainer.glossary.placing import Placer, set_apart
 from metasense.trainer.glossary.rivals import with_rivals
+from metasense.trainer.glossary.titles import with_titles_read
 
 logger = logging.getLogger("metasense")
 _MISSES_NAMED = 10
 #: Chosen on abbreviations and on titles, other than those of the benchmark.
-_TOPIC_WEIGHT = 0.3
+_TOPIC_WEIGHT = 0.45
 
 
 class _Example(NamedTuple):
@@ -205,10 +206,11 @@ def glossary_store(
     )
     kept = old.inventory if with_base else old.inventory.select([])
     space = taught_senses(entries, base, kept, device)
-    if not kept.first_own:
-        wordnet = base if old.inventory.first_own else read_store(BUNDLED_STORE)
-        if wordnet.space.id == old.id and wordnet.default_reader:
-            space = with_rivals(space, wordnet.default_reader.scorer(wordnet.space))
+    wordnet = base if old.inventory.first_own else read_store(BUNDLED_STORE)
+    if wordnet.space.id == old.id and wordnet.default_reader:
+        scorer = wordnet.default_reader.scorer(wordnet.space)
+        space = with_titles_read(space, scorer)
+        space = space if kept.first_own else with_rivals(space, scorer)
     if with_base:
         suffix = " with a glossary" if kept.first_own else ""
         space = old.extended(space, kept.version.removesuffix(suffix) + suffix)

@@ -74,7 +74,8 @@ def train_reader(
     data = load_data(recipe.corpus, places)
     lexicon = Lexicon(space.inventory)
     training_set, hashes = reader_stages.training_set_of(recipe, data, places, lexicon)
-    if any(one.written or one.labelled for one in (recipe.reader.lessons, recipe.tuning.lessons)):
+    shares = recipe.reader.lessons, recipe.tuning.lessons
+    if any(one.written or one.labelled or one.translated for one in shares):
         documents = labelled_documents(Datasets(places.data).masc(), places.docs)
         training_set = training_set.with_annotations(documents, lexicon)
 

@@ -171,10 +171,10 @@ def fit_reader(
     calibration = calibrate(scorer, uses, data, encoder, recipe.corpus, recipe.seed)
     shards = training_set.take(shares.model_dump())
     shards += brand_names(training_set, encoder.lexicon, int(_BRANDS * shares.variants))
-    verbs = split_verbs(training_set, encoder.lexicon)
-    shards += capitalised_words(training_set) + verbs
-    counted = training_set.take(shares.model_dump() | {"corpus": 1.0}) + verbs
-    spelling = recipe.reader.spelling
+    counted = training_set.take(shares.model_dump() | {"corpus": 1.0})
+    if spelling := recipe.reader.spelling:
+        verbs = split_verbs(training_set, encoder.lexicon)
+        shards, counted = shards + capitalised_words(training_set) + verbs, counted + verbs
     return assemble_reader(
         scorer, calibration, encoder, shards, counted, recipe.seed, with_spelling=spelling
     )

@@ -101,12 +101,10 @@ class _Round:
         recipe, space, old = _recipe(name), self.refined.trial, self.first[name]
         reader = counted(old, self.refined.gains, space)
         if _changes(name).exists():
-            reader = self._tuned(recipe, reader)
-        encoder = self._encoder(reader)
-        if reader.encoder != old.encoder:
+            encoder = self._encoder(reader := self._tuned(recipe, reader))
             reader = fit_reader(recipe, reader.scorer(space), self.data, self.samples, encoder)
-        elif recipe.reader.spelling:  # The reader of other languages is calibrated by its settings.
-            reader = self._calibrated(recipe, reader, encoder)
+        else:
+            reader = self._calibrated(recipe, reader, encoder := self._encoder(reader))
         reader = reader.for_senses(np.arange(old.known_senses))
         reader = replace(reader, about={**old.about, **_RECORD}, translation=TranslationSettings())
         whole = reader.extended(space.inventory, old.known_senses)

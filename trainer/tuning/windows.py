@@ -53,8 +53,8 @@ class Teacher:
         return self.shards is None or is_among(shard, self.shards)
 
     def queries(self, shard: Shard) -> np.ndarray:
-        read = self.encoder.lexicon.read
-        contexts = self.encoder.texts((read(sample.text), spans_of(sample)) for sample in shard)
+        read, samples = self.encoder.lexicon.read, (one.original or one for one in shard)
+        contexts = self.encoder.texts((read(sample.text), spans_of(sample)) for sample in samples)
         return self.reader.context_head.queries(contexts)
 
 
@@ -64,6 +64,8 @@ def spans_of(sample: Sample) -> list[tuple[int, int]]:
 
 def _candidate_rows(label: Label, form: str, lexicon: Lexicon) -> Sequence[int]:
     """A tagged word's are those of its part of speech; any other word's are all that it has."""
+    if label.candidates:
+        return label.candidates
     inventory, rows = lexicon.inventory, lexicon.candidates(form)
     if not label.gold:
         return rows

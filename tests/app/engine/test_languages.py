@@ -1,9 +1,11 @@
 """Other languages, with the bundled lexicon and a few published words of each."""
 
+import gc
 import hashlib
 import importlib.util
 import json
 import threading
+import weakref
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +14,7 @@ import spacy
 
 import metasense
 from metasense.app.engine import languages
+from metasense.app.engine.model import engine_of
 from metasense.store.format.modern import with_modern_senses
 from metasense.store.lang import foreign, morphology
 from metasense.store.lang import wordnet_files as files
@@ -125,6 +128,22 @@ def test_a_separable_verb_is_joined(service):
     words = service.words("Ich rufe dich morgen an.", lang="de")
     (verb,) = (word for word in words if word["lemma"] == "anrufen")
     assert verb["spans"] == [{"start": 4, "end": 8}, {"start": 21, "end": 23}]
+
+
+def test_a_strong_verb_is_found_where_its_form_is_another_word(service):
+    assert senses(service, "Sie stand früh auf.", "de")["stand"][0] == "aufstehen"
+
+
+def test_only_so_many_languages_stay_loaded(folder, monkeypatch):
+    monkeypatch.setattr(languages, "_MOST_LOADED", 2)
+    loaded = engine_of(metasense.load(model="fast", languages=folder)).languages()
+    basque, greek = (weakref.ref(loaded.lexicon(code)) for code in ("eu", "el"))
+    assert loaded.lexicon("eu") is basque()
+    loaded.lexicon("th")
+    gc.collect()
+    assert greek() is None
+    assert loaded.lexicon("eu") is basque()
+    assert loaded.lexicon("el").has("σκύλος")
 
 
 def test_traditional_chinese_is_cut_into_words(service):

@@ -3,9 +3,11 @@
 import pytest
 
 from metasense.store.format.modern import with_modern_senses
+from metasense.store.lang.lexicon import Lexicon
 from metasense.trainer.data import annotations
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.masc import read_masc
+from metasense.trainer.data.translations import translated_samples
 from metasense.trainer.data.wic_data import fingerprint, held_out_sentences
 
 
@@ -29,6 +31,19 @@ def test_each_written_sentence_marks_a_word_with_a_known_sense(written, keys):
 def test_no_written_sentence_is_one_of_wic_s(written, shared_data):
     held_out = held_out_sentences(Datasets(shared_data).wic())
     assert held_out.isdisjoint(fingerprint(sentence.text) for sentence in written)
+
+
+def test_each_translation_has_its_original_and_its_word_s_other_senses(bundled):
+    inventory = with_modern_senses(bundled).space.inventory
+    samples = list(translated_samples(Lexicon(inventory)))
+    assert len(samples) > 19_000
+    for sample in samples:
+        (label,), (original,) = sample.labels, sample.original.labels
+        assert sample.text[label.start : label.end].strip()
+        assert sample.original.text[original.start : original.end].strip()
+        synsets = [inventory.synsets[row] for row in label.candidates]
+        assert label.gold[0] in label.candidates
+        assert len(set(synsets)) == len(synsets) > 1
 
 
 def test_each_label_is_a_known_sense_or_a_reason_for_none(keys):

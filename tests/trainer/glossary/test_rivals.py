@@ -9,6 +9,8 @@ GLOSSARY = """id,lemma,pos,definition,examples,level
 phone-call,call,noun,a conversation by telephone,I got a call from Ann.|The call lasted an hour.,A1
 arthritis,RA,noun,rheumatoid arthritis,,
 atrium,RA,noun,right atrium,,
+machine,crane,noun,crane (machine),,
+bird,crane,noun,crane (bird),,
 quit,give up,verb,to stop trying,,
 although,although,conjunction,in spite of the fact that,,
 """
@@ -54,3 +56,14 @@ def test_an_abbreviation_is_told_by_its_expansion(glossary, text, key):
 
 def test_irregular_forms_are_found(glossary):
     assert [word.sense.key for word in glossary.disambiguate("He gave up.")] == ["quit"]
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("A crane lifted the steel beam onto the roof.", "machine"),
+        ("A crane stood in the marsh on one leg.", "bird"),
+    ],
+)
+def test_a_title_that_repeats_its_word_is_enough(glossary, text, key):
+    assert glossary.disambiguate(text, ["crane"])[0].sense.key == key

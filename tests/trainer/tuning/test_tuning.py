@@ -12,6 +12,7 @@ from metasense.store.format.storage import read_store, write_store
 from metasense.trainer.recipe import checked_recipe, read_recipe
 from metasense.trainer.training.by_recipe import train, train_reader
 from metasense.trainer.tuning import loop
+from metasense.trainer.tuning.layers import TopLayers
 from tests.support import tiny
 
 WAYS = {
@@ -62,6 +63,16 @@ def test_a_new_reader_tells_senses_apart_and_runs_as_in_torch(world, teacher, wa
     np.testing.assert_allclose(encoder.encode([window])[0][:, 0], merged, atol=2e-4)
     assert np.allclose(merged, published, atol=1e-2) == (way == "head")
     assert spec.own.is_whole == (way == "whole")
+
+
+def test_tuning_goes_on_from_an_adapter_and_keeps_its_lower_layers(world, teacher, tmp_path):
+    spec = made(world, teacher, "adapter", tmp_path / "new.h5").encoder
+    layers = TopLayers(spec, 2, 3, 2, torch.float32)
+    assert layers.own_weights() == spec.own
+
+    states, mask = torch.linspace(-1, 1, 160).reshape(1, 5, 32), torch.ones(1, 5, dtype=bool)
+    merged = torch_model(spec).eval().encoder.layer[2](states)
+    torch.testing.assert_close(layers(states, mask), merged, atol=1e-4, rtol=0)
 
 
 def test_a_killed_run_goes_on_to_the_same_weights(world, teacher, tmp_path, monkeypatch):
