@@ -31,7 +31,7 @@ _OWN_PHRASE_LOG_ODDS = 20.0
 
 @dataclass(frozen=True)
 class TranslationSettings:
-    """How a reader that learned from English reads other languages.
+    """How a reader that learned mostly from English reads other languages.
 
     The defaults were chosen on model-labelled running text and on MCL-WiC's development sets.
     """
