@@ -152,7 +152,7 @@ class CorpusSettings(_Table):
     hold_back_every: Annotated[int, Field(ge=2)] = 10
     prior_scale: Weight = 1.0
     wic_pairs: Literal["wordnet", "wic"] = "wordnet"
-    wic_sharpness: Annotated[float, Field(gt=0)] | Literal["dev"] = 1.0
+    wic_sharpness: Annotated[float, Field(gt=0)] | Literal["dev", "documents"] = 1.0
     wic_features: Literal["all", "paper"] = "all"
     #: How often a word's sense is taken to be missing from the inventory.
     absent_share: Rate = 0.0

@@ -37,11 +37,11 @@ class TranslationSettings:
     """
 
     #: How far English frequencies hold in another language.
-    prior_weight: float = 1.0
+    prior_weight: float = 1.5
     #: Added to the prior for a word's place in the bundled lexicon; see `ForeignInventory`.
-    place_priors: tuple[float, ...] = (0.9, 0.1, -0.2, 0.0, -1.2)
+    place_priors: tuple[float, ...] = (1.0, 0.1, -0.2, 0.0, -1.4)
     #: Multiplies the temperature, and so calibrates the confidence.
-    context_weight: float = 1.1
+    context_weight: float = 1.25
     #: Multiplies the odds of a name, which the reader sees too often in unfamiliar words.
     name_odds: float = 0.2
     #: The share of a word's probability that is spread over all four parts of speech, since

@@ -31,6 +31,8 @@ _POSSESSIVE_BEFORE = re.compile(r"(?i)\b(?:my|your|his|her|our|their) $")
 #: The classifier learned from sentences in which names open far more often than they do in real
 #: text. These were chosen on model-labelled uses and on the web text's development set.
 _LESS_OFTEN_A_NAME, _SELDOM_A_NAME = 1 / 3, 1 / 60
+#: A word whose capital stands alone inside a sentence keeps its sense below this, as "Fax" may.
+_SURE_LONE_NAME = 0.8
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,12 @@ def _common_noun_odds(mention: Mention, before: str, opens: bool, inventory: Inv
     return _SELDOM_A_NAME if _POSSESSIVE_BEFORE.search(before) else 1.0
 
 
+def _is_proper_adjective(mention: Mention, inventory: Inventory) -> bool:
+    """Say whether the dictionary itself gives the word its capital, as it does "Polish"."""
+    adjectives = (row for row in mention.rows if inventory.parts_of_speech[row] == "adj")
+    return any(inventory.forms[row] == mention.form.written for row in adjectives)
+
+
 def classify(batch: Batch, words: np.ndarray, head: WordClassHead) -> WordClasses:
     """Classify each mention by its vector, its spelling, and what its capitals suggest."""
     spelling = np.concatenate(
@@ -97,8 +105,12 @@ def classify(batch: Batch, words: np.ndarray, head: WordClassHead) -> WordClasse
             if is_title and lexicon.language.is_english and not is_before_a_capital(text, end):
                 odds[at] = _common_noun_odds(mention, before, opens[at], lexicon.inventory)
             if not is_beside_a_capital(text, start, end):
-                sure_name[at] = head.sure_opening_name if opens[at] and is_title else 0
-                if chosen[at] and is_title and not _DETERMINER_BEFORE.search(before):
+                sure_name[at] = (
+                    head.sure_opening_name if opens[at] and is_title else _SURE_LONE_NAME
+                )
+                if _is_proper_adjective(mention, lexicon.inventory):
+                    odds[at] *= _LESS_OFTEN_A_NAME
+                elif chosen[at] and is_title and not _DETERMINER_BEFORE.search(before):
                     # No corpus of ours has many names that are also words, as Docker is.
                     odds[at] *= head.bare_capital_odds
     if len(moved := np.flatnonzero(odds != 1)):

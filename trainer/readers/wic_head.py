@@ -138,7 +138,11 @@ def fit_wic_head(
         features[:, PAPER_FEATURES:] = 0
     plain = fit_logistic(features, pairs.same[pairs.has_senses])
     factor, shift = settings.wic_sharpness, 0.0
-    if isinstance(factor, str):
+    if factor == "documents":
+        running = held_back.where(~held_back.is_example)
+        harder = pairs_of_uses(running, data.wordnet, encoder.lexicon, scorer, seed)
+        factor, _ = _calibration(plain, harder)
+    elif isinstance(factor, str):
         factor, shift = (
             _calibration(plain, pairs_of_wic(data.wic, "dev", encoder, scorer))
             if data.wic

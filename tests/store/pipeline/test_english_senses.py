@@ -82,3 +82,14 @@ def test_a_firm_that_opens_a_sentence_is_no_tree(reader):
 
 def test_a_stray_capital_leaves_a_fair_confidence(model):
     assert word_of(model, "My Hamster escaped.", "Hamster").sense.confidence > 0.3
+
+
+@pytest.mark.parametrize(
+    ("text", "written"),
+    [
+        ("Storms hit several northern Iraqi cities.", "Iraqi"),
+        ("The story ran in Western papers last week.", "Western"),
+    ],
+)
+def test_an_adjective_that_always_has_a_capital_is_no_name(reader, text, written):
+    assert word_of(reader, text, written).sense.pos == "adj"
