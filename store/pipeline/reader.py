@@ -49,8 +49,8 @@ class TranslationSettings:
     class_smoothing: float = 0.1
     #: The logit of /wic is multiplied by the first and moved by the second. It also gains the
     #: third times the likeness of the two uses' probabilities over meanings.
-    wic_sharpness: float = 2.0
-    wic_shift: float = -3.4
+    wic_sharpness: float = 1.0
+    wic_shift: float = -2.8
     wic_likeness: float = 3.0
     #: Above those for English, since here any word may be taken for a function word.
     likely_function_word: float = 0.8

@@ -14,11 +14,9 @@ from metasense.store.senses.vectors import SenseVectors
 #: A meaning of WordNet's is a term's twin, and no rival, at these odds against the likeliest.
 _TWIN_ODDS = 0.5
 #: The weight of its twins' trained vectors in a term's own, with examples and without.
-_BLEND, _BLEND_WITHOUT = 1.2, 2.0
+_BLEND, _BLEND_WITHOUT = 1.2, 2.3
 #: How sharply a definition alone tells which of WordNet's senses it is.
 _DEFINITION_TEMPERATURE = 10.0
-#: At this cosine to its nearest sense, a term with no examples is as likely to be none of them.
-_EVEN_COSINE = 0.35
 #: The log-odds that a term is given against any rival, with examples and without.
 _HEAD_START, _HEAD_START_WITHOUT = -0.6, 2.5
 #: A glossary that has several senses of a word more likely has all that matter.
@@ -30,7 +28,7 @@ def _shares(wordnet: Scorer, rows: np.ndarray, vector: np.ndarray, uses: np.ndar
     senses, head = wordnet.space.vectors[rows], wordnet.context_head
     if len(uses):
         return np.asarray(softmax(head.temperature * uses @ senses.T + head.prior[rows]).mean(0))
-    return softmax(_DEFINITION_TEMPERATURE * np.append(senses @ vector, _EVEN_COSINE))[:-1]
+    return softmax(_DEFINITION_TEMPERATURE * senses @ vector)
 
 
 def with_rivals(glossary: SenseSpace, wordnet: Scorer) -> SenseSpace:
@@ -49,8 +47,10 @@ def with_rivals(glossary: SenseSpace, wordnet: Scorer) -> SenseSpace:
             shares = _shares(wordnet, rows, vectors[row], uses)
             of_meaning = (meanings[:, None] == meanings) @ shares
             twins[row] = of_meaning >= _TWIN_ODDS * of_meaning.max()
-            blended = shares @ senses
-            vectors[row] += _BLEND * unit(blended) if len(uses) else _BLEND_WITHOUT * blended
+            if len(uses):
+                vectors[row] += _BLEND * unit(shares @ senses)
+            elif not inventory.forms[row].isupper():  # WordNet has few of an abbreviation's senses.
+                vectors[row] += _BLEND_WITHOUT * shares @ senses
         others = ~np.any(list(twins.values()), axis=0)
         for row, is_twin in twins.items():
             key = inventory.keys[row]

@@ -15,7 +15,7 @@ from metasense.store.senses.vectors import SenseVectors
 
 # These were fitted on senses whose model-written sentences the space had not seen.
 #: The weight of the words' trained vectors in the term's own.
-_WEIGHT = 1.5
+_WEIGHT = 1.8
 #: How sharply the term's first vector tells which sense of each word is meant.
 _TEMPERATURE = 10.0
 #: A longer definition is placed well enough by the encoders.

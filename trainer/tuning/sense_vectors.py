@@ -58,7 +58,8 @@ class Evidence:
 
     def cosines(self, vectors: np.ndarray) -> np.ndarray:
         rows, owners = self.candidates.rows, self.candidates.owners
-        parts = (slice(at, at + _PAIRS_AT_ONCE) for at in range(0, len(rows), _PAIRS_AT_ONCE))
+        firsts = range(0, max(1, len(rows)), _PAIRS_AT_ONCE)
+        parts = (slice(at, at + _PAIRS_AT_ONCE) for at in firsts)
         return np.concatenate(
             [np.einsum("ij,ij->i", vectors[rows[p]], self.queries[owners[p]]) for p in parts]
         )

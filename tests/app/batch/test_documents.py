@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from metasense.store.errors import ResourceError
+from metasense.store.lang.english import fold
 from tests.support.corpora import lines_of, read, records, tagger
 
 PAGE = """\
@@ -106,7 +107,7 @@ def answers(model, tmp_path):
 
 
 def lemmas(answer):
-    return " ".join(word["lemma"] or word["text"].lower() for word in answer["words"])
+    return " ".join(word["lemma"] or fold(word["text"]) for word in answer["words"])
 
 
 def test_html_is_read_by_blocks(answers):

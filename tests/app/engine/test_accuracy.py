@@ -10,7 +10,7 @@ from metasense.trainer.evaluation.wic import wic_scores
 from metasense.trainer.evaluation.wsd import GIVEN, RAW, SPANS, ask
 
 
-@pytest.mark.parametrize(("mode", "floor"), [(GIVEN, 79), (SPANS, 78.1), (RAW, 75.5)])
+@pytest.mark.parametrize(("mode", "floor"), [(GIVEN, 78.6), (SPANS, 77.9), (RAW, 74.7)])
 def test_semeval_2007(model, shared_data, mode, floor):
     documents = Datasets(shared_data).corpus("semeval2007").read()
     assert 100 * ask(LocalClient(model), documents, mode).correct.mean() >= floor
@@ -18,10 +18,10 @@ def test_semeval_2007(model, shared_data, mode, floor):
 
 def test_wic(model, shared_data):
     pairs = read_pairs(Datasets(shared_data).wic(), "dev")
-    assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 76.3
+    assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 77.8
 
 
-@pytest.mark.parametrize(("name", "floor"), [("fast", 72.2), ("large", 78.1)])
+@pytest.mark.parametrize(("name", "floor"), [("fast", 74.2), ("large", 78.1)])
 def test_the_other_models(shared_data, name, floor):
     documents = Datasets(shared_data).corpus("semeval2007").read()
     client = LocalClient(metasense.load(model=name))

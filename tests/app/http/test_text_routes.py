@@ -58,7 +58,6 @@ def test_lemmas_are_found_with_a_span_and_in_raw_text(server, text, lemma, pos):
     assert word in server.words(text.replace("[", "").replace("]", ""), top_k=10)
 
 
-@pytest.mark.xfail(reason="`base` gives see 0.33 and saw 0.29, so another CPU may pass.")
 def test_a_form_that_is_also_a_lemma_may_stay_one(server):
     assert marked(server, "They [saw] logs for a living.")["lemma"] == "saw"
 

@@ -63,12 +63,13 @@ def test_going_to_a_place_keeps_its_sense(reader):
         ("They got wasted.", "wasted", "drunk"),
         ("She posted a selfie.", "posted", "social network"),
         ("The river bank flooded.", "bank", "sloping land"),
+        still_wrong("A crane stood in the marsh on one leg.", "crane", "bird"),
         still_wrong("apple stock", "apple", "company"),
         still_wrong("I caught a bass.", "bass", "fish"),
         still_wrong("He rowed to the bank.", "bank", "sloping land"),
         still_wrong("bass fishing lures", "bass", "fish"),
         still_wrong("I was afraid that you were engaged.", "engaged", "pledged"),
-        still_wrong("He gave the book back.", "gave", "pay back"),
+        ("He gave the book back.", "gave", "pay back"),
     ],
 )
 def test_a_word_gets_the_sense_that_a_reader_sees(model, text, written, defined_by):

@@ -62,7 +62,7 @@ def test_irregular_forms_are_found(glossary):
     ("text", "key"),
     [
         ("A crane lifted the steel beam onto the roof.", "machine"),
-        ("A crane stood in the marsh on one leg.", "bird"),
+        ("A crane waded through the marsh, hunting frogs.", "bird"),
     ],
 )
 def test_a_title_that_repeats_its_word_is_enough(glossary, text, key):

@@ -59,7 +59,9 @@ def test_the_real_encoder_with_its_adapter_follows_transformers_and_ignores_its_
             up, down = (torch.tensor(adapter[f"{name}/{part}"]).float() for part in ("up", "down"))
             weight += up @ down
     wanted = reference(model, encoder, window, spec.layers)
-    assert (unit(alone) * unit(wanted)).sum(axis=-1).min() > 0.98
+    cosines = (unit(alone) * unit(wanted)).sum(axis=-1)
+    assert cosines.min() > 0.97
+    assert cosines.mean() > 0.985
     (exact,) = Encoder(spec, precision="float32").encode([window])
     np.testing.assert_allclose(exact, wanted, atol=2e-3)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from metasense.store.format.modern import with_modern_senses
-from metasense.store.format.storage import open_store
+from metasense.store.format.storage import BUNDLED_STORE, open_store
 from metasense.store.lang.lexicon import Lexicon
 from metasense.trainer.data.samples import Origin, example_sample
 from metasense.trainer.data.training_set import TrainingSet, fold_of
@@ -19,7 +19,7 @@ USES = {
 
 @pytest.fixture(scope="module")
 def refining(tmp_path_factory):
-    store = open_store(None, "fast")
+    store = open_store(BUNDLED_STORE, "fast")
     space = with_modern_senses(store).space
     lexicon, row_of = Lexicon(space.inventory), space.inventory.key_to_row
 
