@@ -16,7 +16,8 @@ from metasense.trainer.data.samples import Label, Origin, Sample, proper_or_comm
 
 def _rivals(code: str, inventory: Inventory) -> dict[str, list[int]]:
     """For each synset of the bundled lexicon, return a sense of each other synset of its word."""
-    core, by_word = ForeignWordnet(code, []).core, defaultdict(dict[str, int])
+    core = ForeignWordnet(code, []).core
+    by_word: dict[str, dict[str, int]] = defaultdict(dict)
     for own, rows in inventory.synset_to_rows.items():
         for word in core.get(synset := inventory.wordnet_synset(own), ()):
             by_word[word][synset] = rows[0]
