@@ -8,7 +8,7 @@ from metasense.store.lang import closed_classes
 from metasense.store.lang.english_prose import EnglishProse
 from metasense.store.lang.language import BaseForm, Language
 from metasense.store.lang.prose import WORD
-from metasense.store.senses.inventory import Inventory, Pos, as_lemma
+from metasense.store.senses.inventory import PARTS_OF_SPEECH, Inventory, Pos, as_lemma
 
 _ENDINGS: dict[Pos, list[tuple[str, str]]] = {
     "noun": [
@@ -58,10 +58,9 @@ def regular_stems(form: str, pos: Pos) -> list[str]:
 def _lemmatise(written: str, inventory: Inventory) -> list[BaseForm]:
     """Return the word itself and all that it may inflect: "saw" is both saw and see."""
     form, found = fold(written), list[BaseForm]()
-    for pos, endings in _ANY_ENDING.items():
+    for pos in PARTS_OF_SPEECH:
         found.append((form, pos))
-        bases = inventory.irregular.get((form, pos))
-        if bases or (form.endswith(endings) and (bases := regular_stems(form, pos))):
+        if bases := inventory.irregular.get((form, pos)) or regular_stems(form, pos):
             found += [(base, pos) for base in dict.fromkeys(bases) if base != form]
     return found
 

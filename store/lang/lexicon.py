@@ -69,8 +69,6 @@ class Form:
         if not rows:
             guesses = map(lexicon.senses_of, lexicon.language.respell(self.written, inventory))
             rows = next(filter(None, guesses), [])
-        if lexicon.language.is_english:
-            return tuple(dict.fromkeys(rows))
         # Two lemmas of another language may share a synset, which must not compete with itself.
         distinct: dict[int, int] = {}
         for row in rows:

@@ -35,7 +35,7 @@ class _SortedLines:
     def starting(self, opening: str) -> list[str]:
         content, wanted, lines = self.content, f"\n{opening}".encode(), []
         after = bisect_left(self._landmarks, wanted[1:])
-        lo, hi = self._breaks[after and after - 1], self._breaks[after] + len(wanted)
+        lo, hi = self._breaks[max(after - 1, 0)], self._breaks[after] + len(wanted)
         at = content.find(wanted, lo, hi)
         while at >= 0 and content.startswith(wanted, at):
             start, at = at + 1, content.index(b"\n", at + 1)
