@@ -1,8 +1,9 @@
 """The words that do a sentence's grammar. Every other word is a content word or a name."""
 
 import re
+from collections.abc import Sequence
 
-from metasense.store.lang.prose import Role
+from metasense.store.lang.prose import Role, Token
 
 #: WordNet lists some of these spellings, for iodine, helium, a nonentity and the like.
 _NEVER_CONTENT = frozenset(
@@ -58,6 +59,19 @@ STAND_INS = dict.fromkeys(
 ) | dict.fromkeys(
     "myself yourself himself herself itself ourselves yourselves themselves".split(), ("oneself",)
 )
+_SUBJECTS = frozenset("i we he she they".split())
+_BEFORE_NO_SUBJECT = frozenset("a an the am is are was were n't".split())
+
+
+def follows_a_subject(tokens: Sequence[Token], at: int) -> bool:
+    """Say whether a subject pronoun stands just before, as it does not in "a Type I error"."""
+    if not at or tokens[at].gap != " " or (pronoun := tokens[at - 1]).form.lower() not in _SUBJECTS:
+        return False
+    if at == 1 or pronoun.gap != " ":
+        return True
+    before = tokens[at - 2]
+    may_be_a_numeral = pronoun.form.lower() == "i" and before.role is Role.CONTENT
+    return not may_be_a_numeral and before.form.lower() not in _BEFORE_NO_SUBJECT
 
 
 def role(form: str) -> Role:

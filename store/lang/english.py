@@ -114,6 +114,7 @@ ENGLISH = Language(
     slips=_slips,
     particles=closed_classes.PARTICLES,
     stand_ins=closed_classes.STAND_INS,
+    follows_a_subject=closed_classes.follows_a_subject,
     after_a_head_noun=closed_classes.PARTICLES.union(
         "of at to general martial laureate public".split()
     ),

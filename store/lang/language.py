@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from metasense.store.lang.prose import PlainText, Prose, Role, Vocabulary
+from metasense.store.lang.prose import PlainText, Prose, Role, Token, Vocabulary
 from metasense.store.senses.inventory import Inventory, Pos
 
 #: A lemma that a word may be a form of, and its part of speech where the inflection implies one.
@@ -42,6 +42,8 @@ class Language:
     stand_ins: Mapping[str, Sequence[str]] = field(default_factory=dict)
     #: The first word of a noun phrase inflects only before one of these, as in "mothers-in-law".
     after_a_head_noun: frozenset[str] = frozenset()
+    #: Says whether the token at this place follows its clause's subject, and so opens no noun.
+    follows_a_subject: Callable[[Sequence[Token], int], bool] = lambda _, __: False
     #: The endings of comparatives and superlatives, which a lexicon may list as lemmas too.
     degrees: tuple[str, ...] = ()
     #: Function words that keep their senses as targets.

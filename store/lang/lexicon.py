@@ -259,7 +259,7 @@ class Lexicon:
 
     def _phrases_from(self, tokens: Sequence[Token], first: int) -> Iterator[Phrase]:
         paths: list[BaseForm] = [("", None)]
-        marks = set()
+        marks, parts = set(), self.inventory.parts_of_speech
         for at in range(first, len(tokens)):
             _, end, form, gap, _ = tokens[at]
             if at > first:
@@ -278,6 +278,8 @@ class Lexicon:
                 for lemma in self.multiword_lemmas(spelled).by_words.get(spelled, ())
                 if all(mark == "-" or mark in lemma for mark in marks)
             )
+            if rows and self.language.follows_a_subject(tokens, first):
+                rows = [row for row in rows if parts[row] != "noun"]
             if rows:
                 span = tokens[first].start, end
                 yield Phrase(range(first, at + 1), (span,), tuple(dict.fromkeys(rows)))

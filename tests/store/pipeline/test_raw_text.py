@@ -106,11 +106,23 @@ def test_the_words_are_these_and_no_others(reader, text, wanted):
     "name",
     [
         "fast",
-        pytest.param("model", marks=pytest.mark.xfail(strict=True, reason="It joins the two.")),
+        pytest.param("model", marks=pytest.mark.xfail(strict=True, reason="It hears snoring.")),
     ],
 )
 def test_a_verb_and_its_object_stay_apart(request, name):
     assert found(request.getfixturevalue(name), "They saw logs.") == {"saw": "see", "logs": "log"}
+
+
+@pytest.mark.parametrize("text", ["We ship biscuits.", "They water plants.", "Then we play lists."])
+def test_no_noun_takes_in_the_verb_after_a_subject(reader, text):
+    verb, noun = reader.disambiguate(text)[-2:]
+    assert f"{verb.text} {noun.text}.".split() == text.split()[-2:]
+    assert (verb.pos, noun.pos) == ("verb", "noun")
+
+
+@pytest.mark.parametrize("text", ["Are they fish cakes?", "We sell Type I fish cakes."])
+def test_a_noun_after_a_pronoun_that_is_no_subject_is_joined(reader, text):
+    assert reader.disambiguate(text)[-1].lemma == "fish_cake"
 
 
 @pytest.mark.parametrize(("text", "wanted"), SOME_WORDS)
