@@ -21,6 +21,7 @@ from metasense.store.senses.usage import SURELY_OFFENSIVE
 
 _NAME, _PROPER_NOUN = COLUMN[WordClass.NAME], COLUMN[WordClass.PROPER_NOUN]
 _FUNCTION_WORD = COLUMN[WordClass.FUNCTION_WORD]
+_LEAST_FIT_OF_A_PHRASE = 0.3
 _MODERN_ADVICE = "Leave `modern` on (drop --no-modern) to get"
 
 
@@ -90,11 +91,21 @@ class _Ranking(NamedTuple):
     is_name: np.ndarray
 
 
+def _phrase_chances(batch: Batch, scored: Scored, future: np.ndarray) -> list[float]:
+    """English words stay apart if they mark the future, or read as another part of speech."""
+    lexicon, (whole, first, _) = batch.lexicon, batch.phrase_columns
+    if not (batch.phrases and lexicon.language.is_english):
+        return list(scored.phrase_chances)
+    is_own = [max(phrase.rows) >= lexicon.inventory.first_own for phrase in batch.phrases]
+    fits = (scored.scores.fit[whole] >= _LEAST_FIT_OF_A_PHRASE) | is_own
+    return list(scored.phrase_chances * (fits & (future[first] < 0.5)))
+
+
 def _answered(
-    batch: Batch, scored: Scored, reader: Reader, left_out: list[bool]
+    batch: Batch, chances: list[float], reader: Reader, left_out: list[bool]
 ) -> list[list[int]]:
     """Return each segment's mentions in text order, with a phrase in place of its words."""
-    chances, found, done = scored.phrase_chances.tolist(), [], 0
+    found, done = [], 0
     needed = least_chances(batch, reader.phrase_head)
     for segment, first in zip(batch.segments, batch.firsts, strict=True):
         own, done = slice(done, done + len(segment.phrases)), done + len(segment.phrases)
@@ -218,7 +229,7 @@ def decide(
     is_symbol = (roles == Role.SYMBOL.value) & ~is_target
     grammar = np.where(roles == Role.EITHER.value, classes[:, _FUNCTION_WORD:].sum(axis=1), 0)
     grammar[roles == Role.FUNCTION_WORD.value] = 1
-    grammar = np.maximum(grammar, _marks_the_future(batch, classes))
+    grammar = np.maximum(grammar, future := _marks_the_future(batch, classes))
     # A caller who points at a word expects a sense, so doubt is not enough there.
     is_grammar = grammar >= np.where(is_target, head.sure_function_word, head.likely_function_word)
     left_out = is_symbol | (grammar >= head.sure_function_word)
@@ -253,9 +264,8 @@ def decide(
         ranking.bounds.tolist(),
     )
     lemmas, cite, found = batch.lexicon.inventory, batch.lexicon.language.cite, []
-    for segment, answered in zip(
-        batch.segments, _answered(batch, scored, reader, left_out.tolist()), strict=True
-    ):
+    chosen = _answered(batch, _phrase_chances(batch, scored, future), reader, left_out.tolist())
+    for segment, answered in zip(batch.segments, chosen, strict=True):
         sentences, decisions = _sentences(segment.prose), []
         starts = [start for start, _ in sentences[1:]]
         for at in answered:
