@@ -33,6 +33,13 @@ def _labelled_sentences(
     return list(sharded(filter(holds_one, sentences), Random(0)))
 
 
+def _written_sentences(
+    training_set: TrainingSet, is_wanted: Callable[[Sample], bool]
+) -> list[Shard]:
+    samples = (one for shard in training_set.take({Origin.WRITTEN: 1}) for one in shard)
+    return list(sharded(filter(is_wanted, samples), Random(0)))
+
+
 def unfit_shards(training_set: TrainingSet) -> list[Shard]:
     """Return the labelled sentences that hold a word which no sense fits."""
     return _labelled_sentences(training_set, lambda _, label: bool(label.unfit))
@@ -58,8 +65,20 @@ def split_verbs(training_set: TrainingSet, lexicon: Lexicon) -> list[Shard]:
         is_phrasal = inventory.parts_of_speech[row] == "verb" and "_" in inventory.lemmas[row]
         return is_phrasal and sample.text[start:end].isalpha()
 
-    samples = (one for shard in training_set.take({Origin.WRITTEN: 1}) for one in shard)
-    return list(sharded(filter(is_split, samples), Random(0)))
+    return _written_sentences(training_set, is_split)
+
+
+def participles(training_set: TrainingSet, lexicon: Lexicon) -> list[Shard]:
+    """Return the written sentences whose adjective is spelled as a verb's participle is."""
+    parts = lexicon.inventory.parts_of_speech
+
+    def is_participle(sample: Sample) -> bool:
+        label = sample.labels[0]
+        word = sample.text[label.start : label.end]
+        may_be_a_verb = any(parts[row] == "verb" for row in lexicon.candidates(word))
+        return label.word_class == "adj" and word.endswith(("ed", "ing")) and may_be_a_verb
+
+    return _written_sentences(training_set, is_participle)
 
 
 def fragments(shards: Sequence[Shard], words: int, most: int) -> list[Shard]:

@@ -26,6 +26,7 @@ from metasense.trainer.data.hard_cases import (
     brand_names,
     capitalised_words,
     fragments,
+    participles,
     split_verbs,
     unfit_shards,
 )
@@ -47,6 +48,8 @@ from metasense.trainer.tuning.windows import Teacher, make_windows
 
 logger = logging.getLogger("metasense")
 _BRANDS = 3000
+#: Without these, the word classifier takes the last word of "the line is engaged" for a verb.
+_PARTICIPLE_SHARDS = 8
 #: A few numbers are calibrated, and a part of the modern development set is enough for that.
 _MODERN_SHARD_EVERY = 3
 _LONGEST_SHORT_TEXT = 4
@@ -136,7 +139,7 @@ def tuned_encoder(
     return tuned
 
 
-def calibration_uses(
+def _calibration_uses(
     recipe: ReaderRecipe, data: TrainingData, training_set: TrainingSet, encoder: CorpusEncoder
 ) -> CalibrationUses:
     """The space's vectors have seen the held-back documents, so development sets are preferred."""
@@ -167,14 +170,16 @@ def fit_reader(
     training_set: TrainingSet,
     encoder: CorpusEncoder,
 ) -> Reader:
-    uses, shares = calibration_uses(recipe, data, training_set, encoder), recipe.reader.lessons
+    uses, shares = _calibration_uses(recipe, data, training_set, encoder), recipe.reader.lessons
     calibration = calibrate(scorer, uses, data, encoder, recipe.corpus, recipe.seed)
     shards = training_set.take(shares.model_dump())
     shards += brand_names(training_set, encoder.lexicon, int(_BRANDS * shares.variants))
     counted = training_set.take(shares.model_dump() | {"corpus": 1.0})
     if spelling := recipe.reader.spelling:
         verbs = split_verbs(training_set, encoder.lexicon)
-        shards, counted = shards + capitalised_words(training_set) + verbs, counted + verbs
+        adjectives = participles(training_set, encoder.lexicon)[:_PARTICIPLE_SHARDS]
+        shards += capitalised_words(training_set) + verbs + adjectives
+        counted += verbs
     return assemble_reader(
         scorer, calibration, encoder, shards, counted, recipe.seed, with_spelling=spelling
     )

@@ -2,8 +2,8 @@
 
     python -m metasense.trainer.training.refining --start FOLDER --out FOLDER --data FOLDER
 
-It moves the sense vectors, adds today's counts to each reader's prior, tunes the readers that have
-a file in `recipes/second-round`, and fits their heads again. After a kill it goes on where it was.
+It moves the sense vectors, adds today's counts to each reader's prior, tunes the readers by the
+files in `recipes/second-round`, and fits their heads again. After a kill it goes on where it was.
 """
 
 import argparse
@@ -33,10 +33,8 @@ from metasense.trainer.data.loading import Places, TrainingData, load_data
 from metasense.trainer.data.training_set import TrainingSet
 from metasense.trainer.evaluation.bias import bias_table
 from metasense.trainer.glossary.supplement import modern_senses
-from metasense.trainer.readers.assembly import calibrate
 from metasense.trainer.recipe import PACKAGED, ReaderRecipe, checked_recipe
 from metasense.trainer.training.reader_stages import (
-    calibration_uses,
     fit_reader,
     training_set_of,
     tuned_encoder,
@@ -48,16 +46,12 @@ from metasense.trainer.tuning.windows import Teacher
 _RECORD = {"second_round": "Fitted to the model-made uses in trainer/annotations."}
 
 
-def _changes(name: str) -> Path:
-    """Return the file of a reader that the second round tunes, whether or not there is one."""
-    return PACKAGED / "second-round" / f"{name}.toml"
-
-
 def _recipe(name: str) -> ReaderRecipe:
+    """Return the first round's recipe, with the second round's changes."""
     values = tomllib.loads(read_text(PACKAGED / f"{name}.toml"))
-    if (path := _changes(name)).exists():
-        for table, settings in tomllib.loads(read_text(path)).items():
-            values[table] |= settings
+    path = PACKAGED / "second-round" / f"{name}.toml"
+    for table, settings in tomllib.loads(read_text(path)).items():
+        values[table] |= settings
     recipe = checked_recipe(values, str(path))
     assert isinstance(recipe, ReaderRecipe)
     return recipe
@@ -86,27 +80,14 @@ class _Round:
             reader, encoder=tuned.encoder, standardiser=tuned.standardiser, context_head=head
         )
 
-    def _calibrated(self, recipe: ReaderRecipe, reader: Reader, encoder: CorpusEncoder) -> Reader:
-        scorer, data = reader.scorer(self.refined.trial), self.data
-        uses = calibration_uses(recipe, data, self.samples, encoder)
-        found = calibrate(scorer, uses, data, encoder, recipe.corpus, recipe.seed)
-        return replace(
-            reader,
-            context_head=found.applied(scorer).context_head,
-            wic_head=found.wic_head,
-            absence_head=found.absence_head,
-        )
-
     def reader(self, name: str) -> Reader:
         recipe, space, old = _recipe(name), self.refined.trial, self.first[name]
-        reader = counted(old, self.refined.gains, space)
-        if _changes(name).exists():
-            encoder = self._encoder(reader := self._tuned(recipe, reader))
-            reader = fit_reader(recipe, reader.scorer(space), self.data, self.samples, encoder)
-        else:
-            reader = self._calibrated(recipe, reader, encoder := self._encoder(reader))
+        reader = self._tuned(recipe, counted(old, self.refined.gains, space))
+        encoder = self._encoder(reader)
+        reader = fit_reader(recipe, reader.scorer(space), self.data, self.samples, encoder)
         reader = reader.for_senses(np.arange(old.known_senses))
         reader = replace(reader, about={**old.about, **_RECORD}, translation=TranslationSettings())
+        # It is scored as it is served, where the modern senses' priors follow from the others'.
         whole = reader.extended(space.inventory, old.known_senses)
         scored = with_scores(self.refined.final, whole, recipe.corpus, self.data, encoder)
         return replace(reader, about=scored.about)

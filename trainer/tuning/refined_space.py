@@ -59,9 +59,11 @@ def refine_space(space: SenseSpace, base: Reader, data: TrainingSet, device: str
     folds = [evidence([s for s in shards if fold_of(s, _FOLDS) == at]) for at in range(_FOLDS)]
     held_back = evidence([shard for shard in data.held_back if shard[0].origin is Origin.WRITTEN])
 
+    old, decoded = space.vectors, space.vectors[:]
+
     def fitted(*some: Evidence) -> SenseSpace:
-        old, vectors = space.vectors, moved_vectors(scorer, [examples, *some])
-        rows = np.flatnonzero(abs(vectors - old[:]).max(axis=1) > 1e-4)
+        vectors = moved_vectors(scorer, [examples, *some])
+        rows = np.flatnonzero(abs(vectors - decoded).max(axis=1) > 1e-4)
         values = old.values.copy()
         values[rows] = SenseVectors(values[:0], old.levels).extended(vectors[rows]).values
         return replace(space, vectors=replace(old, values=values))

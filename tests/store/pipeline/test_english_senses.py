@@ -62,13 +62,15 @@ def test_going_to_a_place_keeps_its_sense(reader):
         ("Sweet crude rose.", "Sweet", "crude oil"),
         ("They got wasted.", "wasted", "drunk"),
         ("She posted a selfie.", "posted", "social network"),
+        ("The players walked onto the pitch.", "pitch", "area of ground"),
+        ("We watched anime all night.", "anime", "animated"),
         ("The river bank flooded.", "bank", "sloping land"),
         still_wrong("A crane stood in the marsh on one leg.", "crane", "bird"),
         still_wrong("apple stock", "apple", "company"),
         still_wrong("I caught a bass.", "bass", "fish"),
         still_wrong("He rowed to the bank.", "bank", "sloping land"),
         still_wrong("bass fishing lures", "bass", "fish"),
-        still_wrong("I was afraid that you were engaged.", "engaged", "pledged"),
+        ("I was afraid that you were engaged.", "engaged", "agreed to marry"),
         ("He gave the book back.", "gave", "pay back"),
     ],
 )
@@ -94,3 +96,10 @@ def test_a_stray_capital_leaves_a_fair_confidence(model):
 )
 def test_an_adjective_that_always_has_a_capital_is_no_name(reader, text, written):
     assert word_of(reader, text, written).sense.pos == "adj"
+
+
+@pytest.mark.parametrize(
+    ("text", "pos"), [("The line is engaged.", "adj"), ("He was engaged by the firm.", "verb")]
+)
+def test_a_participle_is_an_adjective_where_it_names_a_state(model, text, pos):
+    assert word_of(model, text, "engaged").pos == pos

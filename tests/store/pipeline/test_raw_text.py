@@ -102,15 +102,8 @@ def test_the_words_are_these_and_no_others(reader, text, wanted):
     assert found(reader, text) == wanted
 
 
-@pytest.mark.parametrize(
-    "name",
-    [
-        "fast",
-        pytest.param("model", marks=pytest.mark.xfail(strict=True, reason="It hears snoring.")),
-    ],
-)
-def test_a_verb_and_its_object_stay_apart(request, name):
-    assert found(request.getfixturevalue(name), "They saw logs.") == {"saw": "see", "logs": "log"}
+def test_a_verb_and_its_object_stay_apart(reader):
+    assert found(reader, "They saw logs.") == {"saw": "see", "logs": "log"}
 
 
 @pytest.mark.parametrize("text", ["We ship biscuits.", "They water plants.", "Then we play lists."])
@@ -175,7 +168,6 @@ def test_names_and_queries(model):
     assert model.disambiguate("cheap flights to turkey in march")[-1].sense.name == "march.n.01"
 
 
-@pytest.mark.xfail(strict=True, reason="`base` takes the first two words for a firm's name.")
 def test_a_headline_s_capitals_make_no_name(model):
     assert model.disambiguate("Local Farms Hire Teachers")[0].pos == "adj"
 
