@@ -91,14 +91,14 @@ class _Ranking(NamedTuple):
     is_name: np.ndarray
 
 
-def _phrase_chances(batch: Batch, scored: Scored, future: np.ndarray) -> list[float]:
+def _phrase_chances(batch: Batch, scored: Scored, is_future: np.ndarray) -> list[float]:
     """English words stay apart if they mark the future, or read as another part of speech."""
     lexicon, (whole, first, _) = batch.lexicon, batch.phrase_columns
     if not (batch.phrases and lexicon.language.is_english):
         return list(scored.phrase_chances)
     is_own = [max(phrase.rows) >= lexicon.inventory.first_own for phrase in batch.phrases]
     fits = (scored.scores.fit[whole] >= _LEAST_FIT_OF_A_PHRASE) | is_own
-    return list(scored.phrase_chances * (fits & (future[first] < 0.5)))
+    return list(scored.phrase_chances * (fits & ~is_future[first]))
 
 
 def _answered(
@@ -230,8 +230,10 @@ def decide(
     grammar = np.where(roles == Role.EITHER.value, classes[:, _FUNCTION_WORD:].sum(axis=1), 0)
     grammar[roles == Role.FUNCTION_WORD.value] = 1
     grammar = np.maximum(grammar, future := _marks_the_future(batch, classes))
+    is_future = future >= 0.5  # The word after its "to" is then answered as a verb.
     # A caller who points at a word expects a sense, so doubt is not enough there.
     is_grammar = grammar >= np.where(is_target, head.sure_function_word, head.likely_function_word)
+    is_grammar |= is_future & ~is_target
     left_out = is_symbol | (grammar >= head.sure_function_word)
 
     has_none = (candidates.bounds[1:] == candidates.bounds[:-1]) | is_symbol
@@ -264,7 +266,8 @@ def decide(
         ranking.bounds.tolist(),
     )
     lemmas, cite, found = batch.lexicon.inventory, batch.lexicon.language.cite, []
-    chosen = _answered(batch, _phrase_chances(batch, scored, future), reader, left_out.tolist())
+    chances = _phrase_chances(batch, scored, is_future)
+    chosen = _answered(batch, chances, reader, left_out.tolist())
     for segment, answered in zip(batch.segments, chosen, strict=True):
         sentences, decisions = _sentences(segment.prose), []
         starts = [start for start, _ in sentences[1:]]

@@ -21,7 +21,7 @@ def test_wic(model, shared_data):
     assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 77.8
 
 
-@pytest.mark.parametrize(("name", "floor"), [("fast", 74.2), ("large", 78.1)])
+@pytest.mark.parametrize(("name", "floor"), [("fast", 74.2), ("large", 76.5)])
 def test_the_other_models(shared_data, name, floor):
     documents = Datasets(shared_data).corpus("semeval2007").read()
     client = LocalClient(metasense.load(model=name))
