@@ -93,12 +93,14 @@ class _Ranking(NamedTuple):
 
 def _phrase_chances(batch: Batch, scored: Scored, is_future: np.ndarray) -> list[float]:
     """English words stay apart if they mark the future, or read as another part of speech."""
-    lexicon, (whole, first, _) = batch.lexicon, batch.phrase_columns
-    if not (batch.phrases and lexicon.language.is_english):
-        return list(scored.phrase_chances)
-    is_own = [max(phrase.rows) >= lexicon.inventory.first_own for phrase in batch.phrases]
-    fits = (scored.scores.fit[whole] >= _LEAST_FIT_OF_A_PHRASE) | is_own
-    return list(scored.phrase_chances * (fits & ~is_future[first]))
+    lexicon, chances = batch.lexicon, scored.phrase_chances
+    if batch.phrases and lexicon.language.is_english:
+        whole, first, _ = batch.phrase_columns
+        is_own = [max(phrase.rows) >= lexicon.inventory.first_own for phrase in batch.phrases]
+        fits = (scored.scores.fit[whole] >= _LEAST_FIT_OF_A_PHRASE) | is_own
+        chances = chances * (fits & ~is_future[first])
+    found: list[float] = chances.tolist()
+    return found
 
 
 def _answered(
@@ -233,7 +235,7 @@ def decide(
     is_future = future >= 0.5  # The word after its "to" is then answered as a verb.
     # A caller who points at a word expects a sense, so doubt is not enough there.
     is_grammar = grammar >= np.where(is_target, head.sure_function_word, head.likely_function_word)
-    is_grammar |= is_future & ~is_target
+    is_grammar |= is_future
     left_out = is_symbol | (grammar >= head.sure_function_word)
 
     has_none = (candidates.bounds[1:] == candidates.bounds[:-1]) | is_symbol
