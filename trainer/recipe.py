@@ -168,6 +168,7 @@ class Shares(_Table):
     variants: Share = 1.0
     glosses: Share = 0.0
     written: Share = 0.0
+    short: Share = 0.0
     labelled: Share = 0.0
     translated: Share = 0.0
 

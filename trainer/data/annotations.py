@@ -72,8 +72,9 @@ def translated_sentences(code: str) -> Iterator[tuple[int, WrittenSentence]]:
         yield int(number), _sentence(key, marked)
 
 
-def written_files() -> list[Path]:
-    return sorted(FOLDER.glob("written/*.tsv"))
+def written_files(origin: Origin = Origin.WRITTEN) -> list[Path]:
+    """Return the files of whole sentences, or of short texts. The commonest words come first."""
+    return sorted(FOLDER.glob(f"{origin}/*.tsv"))
 
 
 def labelled_uses() -> Iterator[LabelledUse]:
@@ -147,11 +148,11 @@ def labelled_documents(masc: Path | None, docs: Path) -> list[Document]:
     return documents
 
 
-def written_samples(path: Path, lexicon: Lexicon) -> Iterator[Sample]:
+def written_samples(path: Path, origin: Origin, lexicon: Lexicon) -> Iterator[Sample]:
     row_of = lexicon.inventory.key_to_row
     for key, text, span in written_sentences(path):
         if key in row_of:
-            yield example_sample(Origin.WRITTEN, text, span, row_of[key], lexicon)
+            yield example_sample(origin, text, span, row_of[key], lexicon)
 
 
 def _label(token: CorpusToken, lexicon: Lexicon) -> Label:

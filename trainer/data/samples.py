@@ -34,6 +34,8 @@ class Origin(StrEnum):
     GLOSS = "glosses"
     #: A model-written sentence for one sense.
     WRITTEN = "written"
+    #: A model-written sentence or query of a few words, for one sense.
+    SHORT = "short"
     #: Modern text in which some words have model-labelled senses.
     LABELLED = "labelled"
     #: A model-written sentence, model-translated into another language.
@@ -42,7 +44,7 @@ class Origin(StrEnum):
     @property
     def is_example(self) -> bool:
         """Examples show a rare sense as often as a common one, so no prior applies to them."""
-        return self in (Origin.EXAMPLE, Origin.WRITTEN, Origin.TRANSLATED)
+        return self in (Origin.EXAMPLE, Origin.WRITTEN, Origin.SHORT, Origin.TRANSLATED)
 
 
 @dataclass(frozen=True, slots=True)

@@ -37,8 +37,8 @@ logger = logging.getLogger("metasense")
 _CHARACTERS_IN_A_SHARD = 12_000
 #: One sentence in so many is also given as a variant.
 _VARIANT_EVERY = 2
-#: One file of written sentences in so many is held back, with all that it has of its words.
-_WRITTEN_FILE_EVERY = 40
+#: One file of model-written texts in so many is held back, with all that it has of its words.
+_WRITTEN_FILE_EVERY = {Origin.WRITTEN: 40, Origin.SHORT: 20}
 
 Shard = list[Sample]
 
@@ -68,18 +68,25 @@ class TrainingSet:
 
     def with_annotations(self, documents: Sequence[Document], lexicon: Lexicon) -> "TrainingSet":
         """Add our sentences, of the commonest words first, and these labelled documents."""
-        written, unseen = list[Shard](), list[Shard]()
-        for at, path in enumerate(written_files()):
-            is_held_back = at % _WRITTEN_FILE_EVERY == _WRITTEN_FILE_EVERY // 4
-            shards = sharded(written_samples(path, lexicon), Random(0))
-            (unseen if is_held_back else written).extend(shards)
+        added: dict[Origin, list[Shard]] = {origin: [] for origin in _WRITTEN_FILE_EVERY}
+        unseen = list[Shard]()
+        for origin, every in _WRITTEN_FILE_EVERY.items():
+            for at, path in enumerate(written_files(origin)):
+                shards = sharded(written_samples(path, origin, lexicon), Random(0))
+                (unseen if at % every == every // 4 else added[origin]).extend(shards)
         training, development = (
             list(sharded((labelled_sample(one, lexicon) for one in some), Random(0)))
             for some in (filterfalse(is_development, documents), filter(is_development, documents))
         )
         translated = list(sharded(translated_samples(lexicon), Random(0)))
-        added = {Origin.WRITTEN: written, Origin.LABELLED: training, Origin.TRANSLATED: translated}
+        added |= {Origin.LABELLED: training, Origin.TRANSLATED: translated}
         return TrainingSet({**self.shards, **added}, [*self.held_back, *unseen], development)
+
+    def from_written(self, share: float) -> "TrainingSet":
+        """Leave out the first of the written sentences, which are of the commonest words."""
+        written = self.shards.get(Origin.WRITTEN, ())
+        rest = written[ceil(share * len(written)) :]
+        return replace(self, shards={**self.shards, Origin.WRITTEN: rest})
 
     def take(self, shares: Mapping[str, float]) -> list[Shard]:
         """Return the first so many of each origin's shards."""

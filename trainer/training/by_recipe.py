@@ -75,7 +75,7 @@ def train_reader(
     lexicon = Lexicon(space.inventory)
     training_set, hashes = reader_stages.training_set_of(recipe, data, places, lexicon)
     shares = recipe.reader.lessons, recipe.tuning.lessons
-    if any(one.written or one.labelled or one.translated for one in shares):
+    if any(one.written or one.short or one.labelled or one.translated for one in shares):
         documents = labelled_documents(Datasets(places.data).masc(), places.docs)
         training_set = training_set.with_annotations(documents, lexicon)
 

@@ -3,13 +3,14 @@
     python -m metasense.trainer.training.refining --start FOLDER --out FOLDER --data FOLDER
 
 It moves the sense vectors, adds today's counts to each reader's prior, tunes the readers by the
-files in `recipes/second-round`, and fits their heads again. After a kill it goes on where it was.
+files in `recipes/second-round`, lets `large` teach them, and fits their heads again. After a kill
+it goes on where it was.
 """
 
 import argparse
 import logging
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -44,17 +45,23 @@ from metasense.trainer.tuning.refined_space import RefinedSpace, counted, refine
 from metasense.trainer.tuning.windows import Teacher
 
 _RECORD = {"second_round": "Fitted to the model-made uses in trainer/annotations."}
+#: The second pass leaves out this share of the written sentences, which `base` saw in the first.
+_WRITTEN_ALREADY = 0.3
 
 
-def _recipe(name: str) -> ReaderRecipe:
-    """Return the first round's recipe, with the second round's changes."""
+def _recipes(name: str) -> list[ReaderRecipe]:
+    """Return the first round's recipe with the second round's changes, for each pass of tuning."""
     values = tomllib.loads(read_text(PACKAGED / f"{name}.toml"))
     path = PACKAGED / "second-round" / f"{name}.toml"
-    for table, settings in tomllib.loads(read_text(path)).items():
+    changes = tomllib.loads(read_text(path))
+    second_pass = changes.pop("second_pass", None)
+    for table, settings in changes.items():
         values[table] |= settings
-    recipe = checked_recipe(values, str(path))
-    assert isinstance(recipe, ReaderRecipe)
-    return recipe
+    passes = (
+        [values, values | {"tuning": values["tuning"] | second_pass}] if second_pass else [values]
+    )
+    recipes = (checked_recipe(one, str(path)) for one in passes)
+    return [recipe for recipe in recipes if isinstance(recipe, ReaderRecipe)]
 
 
 @dataclass(frozen=True)
@@ -68,21 +75,36 @@ class _Round:
     def _encoder(self, reader: Reader) -> CorpusEncoder:
         return CorpusEncoder.of(reader, self.refined.trial.inventory, self.device)
 
-    def _tuned(self, recipe: ReaderRecipe, reader: Reader) -> Reader:
+    def _tuned(
+        self, recipe: ReaderRecipe, reader: Reader, teaching: Iterable[Reader], samples: TrainingSet
+    ) -> Reader:
         """Tune the encoder further. The heads for raw text then no longer fit it."""
-        firsts = (self.first[str(name)] for name in recipe.tuning.teachers)
-        teachers = [Teacher(one, self._encoder(one)) for one in firsts]
+        teachers = [Teacher(one, self._encoder(one)) for one in teaching]
         start = replace(reader, context_head=reader.scorer(self.refined.trial).context_head)
         senses, lexicon = self.refined.unseen_by_fold, teachers[0].encoder.lexicon
-        tuned = tuned_encoder(recipe, senses, self.samples, lexicon, teachers, self.device, start)
+        tuned = tuned_encoder(recipe, senses, samples, lexicon, teachers, self.device, start)
         head = replace(tuned.context_head, prior=reader.context_head.prior)
         return replace(
             reader, encoder=tuned.encoder, standardiser=tuned.standardiser, context_head=head
         )
 
+    def _first_pass(self, name: str) -> Reader:
+        """Its teachers are the first round's readers."""
+        recipe = _recipes(name)[0]
+        reader = counted(self.first[name], self.refined.gains, self.refined.trial)
+        teachers = (self.first[str(teacher)] for teacher in recipe.tuning.teachers)
+        return self._tuned(recipe, reader, teachers, self.samples)
+
+    def _second_pass(self, recipe: ReaderRecipe, reader: Reader) -> Reader:
+        """Its teachers are readers that have had their first pass."""
+        teachers = (self._first_pass(str(teacher)) for teacher in recipe.tuning.teachers)
+        return self._tuned(recipe, reader, teachers, self.samples.from_written(_WRITTEN_ALREADY))
+
     def reader(self, name: str) -> Reader:
-        recipe, space, old = _recipe(name), self.refined.trial, self.first[name]
-        reader = self._tuned(recipe, counted(old, self.refined.gains, space))
+        (recipe, *later), space, old = _recipes(name), self.refined.trial, self.first[name]
+        reader = self._first_pass(name)
+        for second in later:
+            reader = self._second_pass(second, reader)
         encoder = self._encoder(reader)
         reader = fit_reader(recipe, reader.scorer(space), self.data, self.samples, encoder)
         reader = reader.for_senses(np.arange(old.known_senses))
@@ -115,7 +137,7 @@ def refine(start: Path, out: Path, places: Places, names: list[str], device: str
     if _RECORD.keys() <= first.space.about.keys():
         raise ResourceError(f"{start} holds the second round already. Start from the first.")
     readers = {name: bundled_reader(start / f"{name}.h5", first.space) for name in MODELS}
-    base, recipe = Store(first.space, {"base": readers["base"]}), _recipe("base")
+    base, recipe = Store(first.space, {"base": readers["base"]}), _recipes("base")[0]
     modern = modern_senses(base, device)
     space = with_modern_senses(base, modern).space
     data, lexicon = load_data(recipe.corpus, places), Lexicon(space.inventory)
