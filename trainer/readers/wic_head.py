@@ -56,7 +56,8 @@ def _draw_pairs(uses: Uses, wordnet: WordNet, seed: int) -> list[tuple[int, int,
     inventory, random = wordnet.inventory, np.random.default_rng(seed)
     by_word = defaultdict(list)
     for at in random.permutation(len(uses)).tolist():
-        row = uses.gold[at]
+        if (row := uses.gold[at]) >= len(inventory):
+            continue  # A modern sense has no links by which to tell a near sense from a far one.
         word = inventory.lemmas[row], inventory.parts_of_speech[row]
         if len(inventory.senses(*word)) > 1:
             by_word[word, uses.items[at].is_example].append(at)

@@ -49,7 +49,7 @@ _RECORD = {"second_round": "Fitted to the model-made uses in trainer/annotations
 _WRITTEN_ALREADY = 0.3
 
 
-def _recipes(name: str) -> list[ReaderRecipe]:
+def passes_of(name: str) -> list[ReaderRecipe]:
     """Return the first round's recipe with the second round's changes, for each pass of tuning."""
     values = tomllib.loads(read_text(PACKAGED / f"{name}.toml"))
     path = PACKAGED / "second-round" / f"{name}.toml"
@@ -57,10 +57,9 @@ def _recipes(name: str) -> list[ReaderRecipe]:
     second_pass = changes.pop("second_pass", None)
     for table, settings in changes.items():
         values[table] |= settings
-    passes = (
-        [values, values | {"tuning": values["tuning"] | second_pass}] if second_pass else [values]
-    )
-    recipes = (checked_recipe(one, str(path)) for one in passes)
+    first = values["tuning"]
+    tunings = [first, first | second_pass] if second_pass else [first]
+    recipes = (checked_recipe(values | {"tuning": tuning}, str(path)) for tuning in tunings)
     return [recipe for recipe in recipes if isinstance(recipe, ReaderRecipe)]
 
 
@@ -90,7 +89,7 @@ class _Round:
 
     def _first_pass(self, name: str) -> Reader:
         """Its teachers are the first round's readers."""
-        recipe = _recipes(name)[0]
+        recipe = passes_of(name)[0]
         reader = counted(self.first[name], self.refined.gains, self.refined.trial)
         teachers = (self.first[str(teacher)] for teacher in recipe.tuning.teachers)
         return self._tuned(recipe, reader, teachers, self.samples)
@@ -101,7 +100,7 @@ class _Round:
         return self._tuned(recipe, reader, teachers, self.samples.from_written(_WRITTEN_ALREADY))
 
     def reader(self, name: str) -> Reader:
-        (recipe, *later), space, old = _recipes(name), self.refined.trial, self.first[name]
+        (recipe, *later), space, old = passes_of(name), self.refined.trial, self.first[name]
         reader = self._first_pass(name)
         for second in later:
             reader = self._second_pass(second, reader)
@@ -137,7 +136,7 @@ def refine(start: Path, out: Path, places: Places, names: list[str], device: str
     if _RECORD.keys() <= first.space.about.keys():
         raise ResourceError(f"{start} holds the second round already. Start from the first.")
     readers = {name: bundled_reader(start / f"{name}.h5", first.space) for name in MODELS}
-    base, recipe = Store(first.space, {"base": readers["base"]}), _recipes("base")[0]
+    base, recipe = Store(first.space, {"base": readers["base"]}), passes_of("base")[0]
     modern = modern_senses(base, device)
     space = with_modern_senses(base, modern).space
     data, lexicon = load_data(recipe.corpus, places), Lexicon(space.inventory)

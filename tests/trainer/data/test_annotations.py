@@ -7,13 +7,15 @@ from metasense.store.lang.lexicon import Lexicon
 from metasense.trainer.data import annotations
 from metasense.trainer.data.datasets import Datasets
 from metasense.trainer.data.masc import read_masc
+from metasense.trainer.data.samples import Origin
+from metasense.trainer.data.training_set import TrainingSet
 from metasense.trainer.data.translations import translated_samples
 from metasense.trainer.data.wic_data import fingerprint, held_out_sentences
 
 
 @pytest.fixture(scope="module")
 def written():
-    files = annotations.written_files()
+    files = annotations.written_files() + annotations.written_files(Origin.SHORT)
     return [sentence for path in files for sentence in annotations.written_sentences(path)]
 
 
@@ -23,7 +25,7 @@ def keys(bundled):
 
 
 def test_each_written_sentence_marks_a_word_with_a_known_sense(written, keys):
-    assert len(written) > 100_000
+    assert len(written) > 160_000
     assert {sentence.key for sentence in written} <= keys
     assert all(sentence.text[slice(*sentence.span)].strip() for sentence in written)
 
@@ -31,6 +33,12 @@ def test_each_written_sentence_marks_a_word_with_a_known_sense(written, keys):
 def test_no_written_sentence_is_one_of_wic_s(written, shared_data):
     held_out = held_out_sentences(Datasets(shared_data).wic())
     assert held_out.isdisjoint(fingerprint(sentence.text) for sentence in written)
+
+
+def test_a_second_pass_takes_the_written_sentences_after_the_first_s():
+    samples = TrainingSet({Origin.WRITTEN: list("abcdefghij"), Origin.SHORT: ["s"]}, [])
+    assert samples.take({"written": 0.25}) == list("abc")
+    assert samples.from_written(0.25).take({"written": 0.5, "short": 1}) == list("defgs")
 
 
 def test_each_translation_has_its_original_and_its_word_s_other_senses(bundled):
