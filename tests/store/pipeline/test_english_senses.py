@@ -3,10 +3,6 @@
 import pytest
 
 
-def still_wrong(*case):
-    return pytest.param(*case, marks=pytest.mark.xfail(strict=True, reason="`base` misreads it."))
-
-
 def word_of(model, text, written):
     """Return the raw text's answer that begins with this word, or None."""
     words = model.disambiguate(text)
@@ -65,11 +61,16 @@ def test_going_to_a_place_keeps_its_sense(reader):
         ("The players walked onto the pitch.", "pitch", "area of ground"),
         ("We watched anime all night.", "anime", "animated"),
         ("The river bank flooded.", "bank", "sloping land"),
-        still_wrong("A crane stood in the marsh on one leg.", "crane", "bird"),
-        still_wrong("apple stock", "apple", "company"),
-        still_wrong("I caught a bass.", "bass", "fish"),
-        still_wrong("He rowed to the bank.", "bank", "sloping land"),
-        still_wrong("bass fishing lures", "bass", "fish"),
+        ("A crane stood in the marsh on one leg.", "crane", "bird"),
+        pytest.param(
+            "apple stock",
+            "apple",
+            "company",
+            marks=pytest.mark.xfail(strict=True, reason="`base` reads it as the fruit."),
+        ),
+        ("I caught a bass.", "bass", "fish"),
+        ("He rowed to the bank.", "bank", "sloping land"),
+        ("bass fishing lures", "bass", "fish"),
         ("I was afraid that you were engaged.", "engaged", "agreed to marry"),
         ("He gave the book back.", "gave", "pay back"),
     ],

@@ -63,11 +63,7 @@ def test_irregular_forms_are_found(glossary):
     [
         ("A crane lifted the steel beam onto the roof.", "machine"),
         ("A crane waded through the marsh, hunting frogs.", "bird"),
-        pytest.param(
-            "A crane stood in the marsh on one leg.",
-            "bird",
-            marks=pytest.mark.xfail(strict=True, reason="It is not read as the bird."),
-        ),
+        ("A crane stood in the marsh on one leg.", "bird"),
     ],
 )
 def test_a_title_that_repeats_its_word_is_enough(glossary, text, key):
