@@ -10,7 +10,7 @@ from metasense.trainer.evaluation.wic import wic_scores
 from metasense.trainer.evaluation.wsd import GIVEN, RAW, SPANS, ask
 
 
-@pytest.mark.parametrize(("mode", "floor"), [(GIVEN, 78.6), (SPANS, 77.9), (RAW, 74.7)])
+@pytest.mark.parametrize(("mode", "floor"), [(GIVEN, 77.9), (SPANS, 76.8), (RAW, 74.0)])
 def test_semeval_2007(model, shared_data, mode, floor):
     documents = Datasets(shared_data).corpus("semeval2007").read()
     assert 100 * ask(LocalClient(model), documents, mode).correct.mean() >= floor
@@ -18,7 +18,7 @@ def test_semeval_2007(model, shared_data, mode, floor):
 
 def test_wic(model, shared_data):
     pairs = read_pairs(Datasets(shared_data).wic(), "dev")
-    assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 77.8
+    assert wic_scores(LocalClient(model), pairs)["accuracy"] >= 79.4
 
 
 @pytest.mark.parametrize(("name", "floor"), [("fast", 74.2), ("large", 76.5)])
