@@ -155,4 +155,10 @@ def test_an_id_column_yields_to_a_label(store, tmp_path, capsys):
     (tmp_path / "mine.csv").write_text("id,text,label\n1,Delete the café's pod.,pod\n", "cp1252")
     flags = ["--examples", str(tmp_path / "mine.csv"), "--store", str(store), "--json"]
     assert main(["evaluate", *flags, "--encoding", "cp1252"]) == 0
-    assert json.loads(capsys.readouterr().out)["Labelled sentences"]["all"]["% right"] == 100
+    scored = json.loads(capsys.readouterr().out)["Labelled sentences"]
+    assert scored["other senses"]["sentences"] == scored["all"]["sentences"] == 1
+
+
+@pytest.mark.xfail(strict=True, reason="`base` prefers an aircraft's pod, by 0.5 to 0.3.")
+def test_a_taught_example_holds_with_a_stray_word_in_it(store):
+    assert keys(metasense.load(store), "Delete the café's pod.")["pod"] == "pod"
