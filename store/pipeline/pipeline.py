@@ -24,8 +24,8 @@ from metasense.store.senses.space import SenseSpace
 #: Prose has more than four, or as many bytes in another script. Digits and noise can have under
 #: one, and then only the pieces near words are read, which bounds the encoder's work.
 _CHARACTERS_FOR_A_PIECE = 3
-#: At this weight a search nearly always finds the chosen sense, in SemEval-2007.
-_PULL_OF_THE_SENSES = 1.0
+#: Chosen on SemEval-2007, where more weight no longer puts the right sense first more often.
+_PULL_OF_THE_SENSES = 3.0
 
 
 class LookedUp(NamedTuple):
