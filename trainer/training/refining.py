@@ -45,8 +45,6 @@ from metasense.trainer.tuning.refined_space import RefinedSpace, counted, refine
 from metasense.trainer.tuning.windows import Teacher
 
 _RECORD = {"second_round": "Fitted to the model-made uses in trainer/annotations."}
-#: The second pass leaves out this share of the written sentences, which `base` saw in the first.
-_WRITTEN_ALREADY = 0.3
 
 
 def passes_of(name: str) -> list[ReaderRecipe]:
@@ -97,7 +95,9 @@ class _Round:
     def _second_pass(self, recipe: ReaderRecipe, reader: Reader) -> Reader:
         """Its teachers are readers that have had their first pass."""
         teachers = (self._first_pass(str(teacher)) for teacher in recipe.tuning.teachers)
-        return self._tuned(recipe, reader, teachers, self.samples.from_written(_WRITTEN_ALREADY))
+        # All readers skip what `base` has seen, so that the teachers read one set of sentences.
+        samples = self.samples.from_written(passes_of("base")[0].tuning.lessons.written)
+        return self._tuned(recipe, reader, teachers, samples)
 
     def reader(self, name: str) -> Reader:
         (recipe, *later), space, old = passes_of(name), self.refined.trial, self.first[name]
